@@ -1,6 +1,7 @@
 """The `uav-tracking` command."""
 
 import argparse
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # The usual 700 spends up to a third of a run looking over what it keeps.
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="uav-tracking", description="Follow one ground vehicle with a small fixed-wing aircraft."

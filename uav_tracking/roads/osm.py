@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ def read_osm(path: Path, layout: str) -> RoadMap:
     try:
         nodes = _Nodes(file)
         for way in _objects(file, osmium.osm.WAY, osmium.filter.KeyFilter("highway", "building")):
-            tags = dict(way.tags)
+            tags = _tags(way)
             if "highway" in tags and is_road(tags):
                 # A way is broken where a node is missing: a straight line across would be a road that is not there.
                 for known, run in groupby(nodes.along(way), key=lambda node: node[1] is not None):
@@ -31,10 +31,10 @@ def read_osm(path: Path, layout: str) -> RoadMap:
             elif is_building(tags):
                 outlines += nodes.outline(way, tags)
         outer = {
-            member.ref: dict(relation.tags)
+            member.ref: _tags(relation)
             for relation in _objects(file, osmium.osm.RELATION, osmium.filter.KeyFilter("building"))
             for member in relation.members
-            if member.type == "w" and member.role == "outer" and member.ref > 0 and is_building(dict(relation.tags))
+            if member.type == "w" and member.role == "outer" and member.ref > 0 and is_building(_tags(relation))
         }
         for way in _objects(file, osmium.osm.WAY, osmium.filter.IdFilter(outer)) if outer else ():
             outlines += nodes.outline(way, outer[way.id])
@@ -46,6 +46,11 @@ def read_osm(path: Path, layout: str) -> RoadMap:
 def _objects(file: Any, kind: Any, keep: Any) -> Iterator[Any]:
     items: Any = osmium.FileProcessor(file, kind).with_filter(keep)
     return (item for item in items if item.visible)
+
+
+def _tags(item: Any) -> dict[str, str]:
+    """Stops short of the iterator's end, which is a C++ exception that costs more than all the rest."""
+    return dict(islice(item.tags, len(item.tags)))
 
 
 class _Nodes:

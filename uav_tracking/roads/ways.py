@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -43,7 +45,7 @@ class Outline(NamedTuple):
 
 
 def is_road(tags: Tags) -> bool:
-    return _usual_speed(tags) is not None and tags.get("area") != "yes"
+    return _usual_speed(_word(tags, "highway")) is not None and tags.get("area") != "yes"
 
 
 def is_building(tags: Tags) -> bool:
@@ -66,7 +68,7 @@ def assemble(ways: Sequence[Way], outlines: Sequence[Outline] = ()) -> RoadMap:
     points = frame.to_local(places)
     if np.ptp(points, axis=0).max() > WIDEST_MAP:
         raise UserError(f"it is more than {WIDEST_MAP / 1000:g} km across; cut out the area of the flight")
-    shapes = np.split(points, np.cumsum([len(line) for line in lines])[:-1])
+    shapes = [points[start:end] for start, end in pairwise(accumulate(map(len, lines), initial=0))]
     graph = _graph(_cut_at_junctions(ways, shapes))
     _join_stretches(graph)
     _drop_scraps(graph)
@@ -80,9 +82,10 @@ def _word(tags: Tags, key: str) -> str:
     return "" if value is None else str(value).strip().lower()
 
 
-def _usual_speed(tags: Tags) -> float | None:
+@lru_cache
+def _usual_speed(highway: str) -> float | None:
     """OSMnx lists the classes of the ways that it joined; a `_link` counts as its class."""
-    classes = (name.removesuffix("_link") for name in re.findall(r"\w+", _word(tags, "highway") or "road"))
+    classes = (name.removesuffix("_link") for name in re.findall(r"\w+", highway or "road"))
     return next((SPEEDS[name] for name in classes if name in SPEEDS), None)
 
 
@@ -104,7 +107,7 @@ def _height(tags: Tags) -> float:
 def _cut_at_junctions(ways: Sequence[Way], shapes: Sequence[Array]) -> Iterator[Road]:
     uses = Counter(key for way in ways for key in way.keys)
     for (keys, _, tags), shape in zip(ways, shapes, strict=False):
-        direction, speed = _direction(tags), _usual_speed(tags) or 0.0
+        direction, speed = _direction(tags), _usual_speed(_word(tags, "highway")) or 0.0
         covered = any(_word(tags, key) not in ("", "no", "false", "0") for key in ("tunnel", "covered"))
         if direction < 0:
             keys, shape = keys[::-1], shape[::-1]
