@@ -43,6 +43,13 @@ def test_paper_looks_at_every_whole_picture(scene):
     assert [(d.boxes, d.examined, d.size) for d in said] == [((scene.box(0, d.time),), None, SIZE) for d in said]
 
 
+def test_it_says_that_it_is_scanning_only_while_it_knows_no_vehicles_looks(scene):
+    assert {d.scanning for d in fly(Detector(DetectorParameters(), "default"), scene, 0, 0.5)} == {True}
+    detector = holding(scene)
+    scene.cars[0].hidden = True
+    assert {d.scanning for d in fly(detector, scene, 0, 1) + fly(detector, scene, 5, 6)} == {False}
+
+
 def test_holds_through_a_full_turn_of_the_view_with_few_looks(scene):
     scene.spin = math.tau / 6
     said = fly(holding(scene), scene, 0, 6)

@@ -28,6 +28,7 @@ MESSAGES = [
     Detections(2.5, BOXES, ((0.0, 0.0, 192.0, 192.5), (300.0, 40.0, 492.0, 232.0)), (1280, 720)),
     Detections(2.5, (), ((0.0, 0.0, 192.0, 192.0),), (1280, 720)),
     Detections(2.5, (), ()),
+    Detections(2.5, BOXES, scanning=True),
 ]
 
 

@@ -54,7 +54,7 @@ def follow(detector: Detector, pictures: Iterable[Picture], first: Box | None) -
         if not chosen and (box := first or steady.choice(detections)):
             detector.hold(picture, box)
             others = (other for other in detections.boxes if distance(other, box) > min(box.width, box.height) / 2)
-            chosen, detections = True, replace(detections, boxes=(replace(box, held=True), *others))
+            chosen, detections = True, replace(detections, boxes=(replace(box, held=True), *others), scanning=False)
         yield picture, detections
 
 

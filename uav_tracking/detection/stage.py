@@ -206,7 +206,7 @@ class Detector:
         self._answered = picture.time
         if not all(box.carried for box in detections.boxes):
             self._sightings.append((picture, detections.boxes))
-        return detections
+        return detections if self._hold else replace(detections, scanning=True)
 
     def _heed(self, hint: LookHint) -> None:
         """Geolocation says which vehicle is the target, and is believed unless the colours plainly say otherwise."""

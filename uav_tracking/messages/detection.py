@@ -41,6 +41,8 @@ class Detections:
     """Where YOLO looked. None is the whole picture; empty is nowhere."""
     size: tuple[int, int] | None = None
     """The picture's width and height, where known."""
+    scanning: bool = False
+    """The detector has no vehicle's looks to compare with, as after a start. So it says nothing that no box is held."""
 
 
 @dataclass(frozen=True, slots=True)

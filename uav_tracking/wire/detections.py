@@ -5,11 +5,12 @@ sees just the boxes. Their class names are:
 
     uav_tracking/carried                   this box is from the appearance tracker
     uav_tracking/unlike                    its colours are not the held vehicle's
+    uav_tracking/scanning                  the detector does not know the target's looks
     uav_tracking/size W H                  the picture's size
     uav_tracking/examined L T R B ...      the regions that were examined, if not the whole picture
 
-The last two ride on the first box. Where only a part was examined and nothing found, they ride on an entry of no size.
-The box that the detector holds has the id `held`.
+The last three ride on the first box. Where only a part was examined and nothing found, they ride on an entry of no
+size. The box that the detector holds has the id `held`.
 """
 
 from typing import Any
@@ -47,9 +48,10 @@ def read_detections(message: Any, time: float) -> Detections:
     if not notes:
         return Detections(time, tuple(boxes))
     try:
-        return Detections(time, tuple(boxes), _regions(notes.get("examined")), _size(notes.get("size")))
+        examined, size = _regions(notes.get("examined")), _size(notes.get("size"))
     except ValueError:
         raise BadMessage("detections carry an unreadable note") from None
+    return Detections(time, tuple(boxes), examined, size, "scanning" in notes)
 
 
 def _regions(text: str | None) -> Any:
@@ -68,7 +70,7 @@ def _size(text: str | None) -> tuple[int, int] | None:
 
 def write_detections(make: Make, detections: Detections) -> Any:
     header = write_header(make, detections.time, CAMERA_FRAME)
-    notes = []
+    notes = ["scanning"] if detections.scanning else []
     if detections.size:
         notes.append("size {} {}".format(*map(int, detections.size)))
     if detections.examined is not None:
