@@ -211,7 +211,10 @@ def test_an_aircraft_that_does_not_obey_is_left_to_px4_at_the_fence():
 
 REFUSALS = {
     "COM_OBL_RC_ACT to 5": lambda rig: rig.px4.parameters.update(COM_OBL_RC_ACT=0.0),
-    "COM_OBL_RC_ACT not read": lambda rig: rig.px4.parameters.pop("COM_OBL_RC_ACT"),
+    "failsafes not read": lambda rig: rig.px4.parameters.pop("COM_OBL_RC_ACT"),
+    "not read yet": lambda rig: rig.px4.parameters.pop("GF_ACTION"),
+    "GF_ACTION to 3": lambda rig: rig.px4.parameters.update(GF_ACTION=2.0),
+    "GF_MAX_HOR_DIST": lambda rig: rig.px4.parameters.update(GF_MAX_HOR_DIST=0.0),
     "COM_OF_LOSS_T": lambda rig: rig.px4.parameters.update(COM_OF_LOSS_T=30.0),
     "FW_R_LIM": lambda rig: rig.px4.parameters.update(FW_R_LIM=25.0),
     "NPFG_PERIOD": lambda rig: rig.px4.parameters.update(NPFG_PERIOD=40.0),
@@ -252,6 +255,11 @@ def test_it_refuses_terrain_from_elsewhere_and_an_old_request():
     rig.px4.select(POSITION, rig.now)
     rig.run(0.5)
     assert not of(Answer, rig.add(repeated))[0].granted
+
+
+def test_a_request_before_the_clocks_first_tick_is_refused_with_a_stamp_that_can_be_sent():
+    status, answer = Rig().add(EnableFlight(0.0, True))
+    assert (status.time, answer.granted) == (0.0, False)
 
 
 def test_a_failsafe_made_unsafe_ends_ready_but_is_not_set_off_when_active():

@@ -12,8 +12,12 @@ from uav_tracking.planning.limits import GRAVITY, LimitsParameters
 
 STATE_LIFE = 3.5
 ORIGIN_LIFE = 5.0
-PX4_PARAMETERS = ("COM_OBL_RC_ACT", "COM_OF_LOSS_T", "FW_R_LIM", "NPFG_PERIOD", "NPFG_DAMPING")
+FAILSAFES = ("COM_OBL_RC_ACT", "COM_OF_LOSS_T", "GF_ACTION", "GF_MAX_HOR_DIST")
+PX4_PARAMETERS = (*FAILSAFES, "FW_R_LIM", "NPFG_PERIOD", "NPFG_DAMPING")
 RETURN, HOLD = 3, 5
+"""Of `COM_OBL_RC_ACT`."""
+FENCE_ACTIONS = (3, 4, 5)
+"""Of `GF_ACTION`: return, terminate and land. Under the default, 2, PX4 circles for good about where it crossed."""
 LONGEST_LOSS_TIME = 2.0
 STRONGEST_WIND = 0.7
 """As a share of the airspeed."""
@@ -41,9 +45,11 @@ NO_POSE = Reason("no fresh pose", "check that mavros/local_position/pose arrives
 NO_HOME = Reason("no home position", "wait for mavros/home_position/home")
 NO_ORIGIN = Reason("cannot place the limits", "the geolocation node must run, with a GPS fix")
 OFF_TERRAIN = Reason("terrain does not cover home", "give a terrain file that holds the take-off place")
-NO_PARAMETERS = Reason("COM_OBL_RC_ACT not read yet", "wait for MAVROS's param plugin to fetch PX4's parameters")
+NO_PARAMETERS = Reason("PX4's failsafes not read yet", "wait for MAVROS's param plugin to fetch PX4's parameters")
 FAILSAFE = Reason("set COM_OBL_RC_ACT to 5 (Hold)", "when setpoints stop, PX4 must circle (5) or return (3)")
 SLOW_FAILSAFE = Reason("set COM_OF_LOSS_T to 2 or less", "PX4 flies straight on for that long when setpoints stop")
+NO_FENCE_ACTION = Reason("set GF_ACTION to 3 (Return)", "when setpoints stop, only PX4's geofence brings it back")
+NO_GEOFENCE = Reason("set GF_MAX_HOR_DIST", "PX4 needs a fence of its own, a little beyond the farthest point of ours")
 SHALLOW_BANK = Reason("raise FW_R_LIM", "PX4 may not bank as far as limits.max_bank_deg")
 SLOW_GUIDANCE = Reason("lower NPFG_PERIOD", "PX4 would not turn as tightly as limits.max_bank_deg")
 WRONG_SPEED = Reason("airspeed is not as set", "fly at limits.airspeed, or correct that parameter")
@@ -69,14 +75,18 @@ def link_fault(inputs: Inputs) -> Reason | None:
 
 
 def px4_fault(inputs: Inputs, limits: LimitsParameters) -> Reason | None:
-    action, loss_time, bank_deg = map(inputs.parameter, PX4_PARAMETERS[:3])
-    if action is None or loss_time is None:
+    action, loss_time, fence_action, fence_range = map(inputs.parameter, FAILSAFES)
+    if action is None or loss_time is None or fence_action is None or fence_range is None:
         return NO_PARAMETERS
     if action not in (RETURN, HOLD):
         return FAILSAFE
     if loss_time > LONGEST_LOSS_TIME:
         return SLOW_FAILSAFE
-    if bank_deg is not None and bank_deg < limits.max_bank_deg:
+    if fence_action not in FENCE_ACTIONS:
+        return NO_FENCE_ACTION
+    if fence_range <= 0:
+        return NO_GEOFENCE
+    if (bank_deg := inputs.parameter("FW_R_LIM")) is not None and bank_deg < limits.max_bank_deg:
         return SHALLOW_BANK
     fastest_turn = GRAVITY * math.tan(math.radians(limits.max_bank_deg)) / limits.airspeed
     return SLOW_GUIDANCE if heading_gain(inputs) * math.sin(STEEPEST_OFFSET) < fastest_turn else None

@@ -243,4 +243,5 @@ class Autopilot:
         return [self._say(Severity.NOTICE if meant else Severity.WARNING, f"Tracking off: {reason.text}")]
 
     def _say(self, severity: Severity, text: str) -> StatusText:
-        return StatusText(self._inputs.now, severity, text)
+        now = self._inputs.now  # Unknown if the operator asks before the clock's first tick.
+        return StatusText(now if math.isfinite(now) else 0.0, severity, text)

@@ -31,6 +31,7 @@ class Px4:
         self.gimbal_claimed = False
         self.failsafes = 0
         self.parameters = {"COM_OBL_RC_ACT": float(failsafe), "COM_OF_LOSS_T": LOSS_TIME}
+        self.parameters |= {"GF_ACTION": 3.0, "GF_MAX_HOR_DIST": 10_000.0}  # Only answered: its geofence is not flown.
         self.home = (-local_from_map[0], -local_from_map[1])
         self._aircraft = aircraft
         self._setpoint: Setpoint | None = None

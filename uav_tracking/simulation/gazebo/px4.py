@@ -17,6 +17,8 @@ PX4_ENVIRONMENT = {
     "PX4_PARAM_MNT_MODE_IN": "4",  # The gimbal takes and gives MAVLink's gimbal protocol.
     "PX4_PARAM_MNT_MODE_OUT": "2",
     "PX4_PARAM_COM_OBL_RC_ACT": "5",  # Hold, when setpoints stop.
+    "PX4_PARAM_GF_ACTION": "3",  # Return, from beyond the far corner of the town's fence.
+    "PX4_PARAM_GF_MAX_HOR_DIST": "3400",
 }
 
 
