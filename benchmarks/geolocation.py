@@ -26,8 +26,9 @@ from uav_tracking.geolocation import driving, state
 from uav_tracking.geolocation.hindsight import Hindsight
 from uav_tracking.geolocation.history import Viewpoint
 from uav_tracking.geolocation.parameters import GeolocationParameters, RigParameters
-from uav_tracking.geolocation.scene import Scene, Vehicle
+from uav_tracking.geolocation.scene import Scene
 from uav_tracking.geolocation.sight import Eye, calibrated
+from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import IDENTITY, Array, from_euler
 from uav_tracking.geometry.geodesy import LocalFrame
 from uav_tracking.geometry.ground import Ground

@@ -37,6 +37,8 @@ class Boxes(NamedTuple):
     """Half the picture's width and height. These, the sigmas and the sizes are in the same plane."""
     whole: bool
     """The detector examined all of the picture."""
+    scanning: bool
+    """As in `Detections`."""
 
 
 def prepared(
@@ -67,7 +69,8 @@ def prepared(
     image = camera.image_plane(np.array([(box.u, box.v) for box in sound]))
     field = (camera.width / 2 / camera.fx, camera.height / 2 / camera.fy)
     sigmas = [scale * _scatter(box, camera, parameters.pixel_sigma) for box in sound]
-    return Boxes(sound, image, sigmas, [_size(box, camera) for box in sound], field, detections.examined is None)
+    sizes = [_size(box, camera) for box in sound]
+    return Boxes(sound, image, sigmas, sizes, field, detections.examined is None, detections.scanning)
 
 
 def _distinct(boxes: list[Box]) -> list[Box]:

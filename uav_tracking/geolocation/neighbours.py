@@ -4,7 +4,6 @@ import math
 
 from uav_tracking.geolocation.identity import BESIDE
 from uav_tracking.geolocation.scene import Scene
-from uav_tracking.geolocation.target import is_steady
 
 FORGET_NEW, FORGET_MOVING, FORGET_PARKED = 0.7, 2.0, 20.0
 FORGET_UNEXAMINED = 5.0
@@ -21,7 +20,7 @@ def forget_gone(scene: Scene, time: float, most: int, whole_pictures: bool) -> N
     """Beyond `most`, those seen longest ago go too."""
     kept = []
     for index, vehicle in enumerate(scene.vehicles[1:], start=1):
-        patience = FORGET_PARKED if vehicle.parked else FORGET_MOVING if is_steady(vehicle) else FORGET_NEW
+        patience = FORGET_PARKED if vehicle.parked else FORGET_MOVING if vehicle.steady else FORGET_NEW
         if time - vehicle.last_seen < (patience if whole_pictures else max(patience, FORGET_UNEXAMINED)):
             kept.append((time - vehicle.last_seen, index))
     if len(kept) < len(scene.vehicles) - 1 or len(kept) > most:
@@ -40,7 +39,7 @@ def review_landmarks(scene: Scene, time: float) -> None:
         wait = PARK_AFTER_MOVING if vehicle.moved else PARK_AFTER
         if surprise > PARK_SURPRISE or max(a, d) > PARK_SPEED_SIGMA**2:
             vehicle.unsettled = time
-        elif vehicle.beside_target >= BESIDE and is_steady(vehicle) and time - vehicle.unsettled >= wait:
+        elif vehicle.beside_target >= BESIDE and vehicle.steady and time - vehicle.unsettled >= wait:
             vehicle.strain = 0.0
             scene.park(index)
 

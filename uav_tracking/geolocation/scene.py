@@ -1,19 +1,20 @@
 """One filter over the sensors' errors and every vehicle in view."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from uav_tracking.geolocation import ranging, state
+from uav_tracking.geolocation import model_error, state
 from uav_tracking.geolocation.as_configured import AsConfigured
-from uav_tracking.geolocation.driving import KINEMATICS, SIZE, Driving
+from uav_tracking.geolocation.driving import SIZE, Driving
 from uav_tracking.geolocation.imm import Imm
 from uav_tracking.geolocation.parameters import GeolocationParameters
 from uav_tracking.geolocation.relief import Relief
 from uav_tracking.geolocation.sight import Eye, sight
 from uav_tracking.geolocation.state import ERRORS, VEHICLE, VEHICLES
+from uav_tracking.geolocation.tie import TIE, tie
+from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
 from uav_tracking.geometry.ground import Ground
 
@@ -21,8 +22,6 @@ SPEED_SIGMA = 9.0
 """Of a vehicle seen for the first time."""
 NEIGHBOUR_NOISE = 4.0
 """Of a moving neighbour's velocity, in (m/s)² per second."""
-DOUBT = 0.12
-"""Share of the range."""
 DRIVING_OFF = 2.0
 LANE_SIGMA = 2.5
 DELAY_WANDER = 0.001
@@ -30,39 +29,6 @@ DELAY_WANDER = 0.001
 LONGEST_STEP = 60.0
 YOUNG = 6
 """Boxes. Until then the target's corrections are mostly its unknown speed, and are tied in full."""
-TIE = 0.35
-"""With none, manoeuvres lift the target. With all, an aircraft that turns whenever the target does sinks it."""
-
-
-@dataclass(eq=False)
-class Vehicle:
-    """What is known of a vehicle beside its place in the filter."""
-
-    first_seen: float
-    last_seen: float
-    hits: int = 0
-    placed: int = 0
-    """Its hits when it was last put into the filter."""
-    first_place: tuple[float, float] = (0.0, 0.0)
-    emerged: bool = False
-    """It appeared on ground that was in view already, as from under a tree."""
-    odds: float = 0.0
-    """Of being the lost target."""
-    scores: float = 0.0
-    """Summed over its boxes, as `off_centre` and `likeness` are."""
-    off_centre: float = 0.0
-    likeness: float = 0.0
-    """Log odds, by the detector's word on its looks, that it is the target."""
-    beside_target: int = 0
-    """Pictures that showed both it and the target."""
-    moved: bool = False
-    unsettled: float = -math.inf
-    """When it last did not seem to stand still."""
-    parked: bool = False
-    strain: float = 0.0
-    """Of a landmark: the recent mean of its boxes' squared misses, in their sigmas."""
-    identity: int = 0
-    """Of the target that it was taken for; 0 for none."""
 
 
 class Expectation(NamedTuple):
@@ -89,15 +55,16 @@ class Scene:
         height: tuple[float, float],
     ) -> None:
         """`constants` and `height` are starting values with their standard deviations."""
-        self._ground = ground
+        self.ground = ground
         drift_sigmas, drift_times = state.drifts(parameters)
         self._driving = Driving(drift_sigmas, drift_times, parameters.motion_modes)
         self.relief = Relief(parameters.slopes, modelled=not ground.flat)
-        mean, sigmas = np.zeros(SIZE), np.full(SIZE, 0.01)
+        self._waves = 0 if ground.flat or not parameters.slopes else model_error.STATES
+        mean, sigmas = np.zeros(SIZE + self._waves), np.full(SIZE + self._waves, 0.01)
         mean[: state.CONSTANTS], sigmas[: state.CONSTANTS] = constants
         mean[state.HEIGHT], sigmas[state.HEIGHT] = height
         sigmas[state.ATTITUDE_DRIFT.start : state.POSITION_DRIFT.stop] = drift_sigmas
-        sigmas[state.LANE] = LANE_SIGMA
+        sigmas[state.LANE], sigmas[SIZE:] = LANE_SIGMA, model_error.WAVE_SIGMA
         self.filter = Imm(mean, sigmas**2, self._driving.start)
         self.mean = mean
         self.as_configured = AsConfigured(self.filter)
@@ -105,17 +72,24 @@ class Scene:
         self.jitter_variance = 0.0
         """As assumed for the present picture."""
         self._placed = False
-        self._sized = 0
+
+    def start(self, index: int) -> int:
+        """Where a vehicle's states begin. The terrain model's error lies between the target and the others."""
+        return VEHICLES + VEHICLE * index + self._waves if index else VEHICLES
+
+    def columns(self) -> Array:
+        """(K, 5): the indices of each vehicle's states."""
+        return np.add.outer([self.start(index) for index in range(len(self.vehicles))], np.arange(VEHICLE))
 
     def kinematics(self, index: int) -> list[float]:
         """East, north, height over the ground model, and the two speeds."""
-        start = VEHICLES + VEHICLE * index
+        start = self.start(index)
         return self.mean[start : start + VEHICLE].tolist()
 
     def covariance(self, index: int) -> Array:
         """(5, 5) of `kinematics`."""
-        own = slice(VEHICLES + VEHICLE * index, VEHICLES + VEHICLE * (index + 1))
-        return self.filter.covariances[-1, own, own]
+        start = self.start(index)
+        return self.filter.covariances[-1, start : start + VEHICLE, start : start + VEHICLE]
 
     def sigmas(self) -> Array:
         """Of each state."""
@@ -123,7 +97,7 @@ class Scene:
 
     def predict(self, step: float, jitter: tuple[float, float]) -> None:
         step = min(step, LONGEST_STEP)
-        grade, _, _, _, v_east, v_north = self.mean[state.GRADE : SIZE].tolist()
+        grade, east, north, _, v_east, v_north = self.mean[state.GRADE : SIZE].tolist()
         speed = math.hypot(v_east, v_north)
         self.relief.drive(speed * step, grade)
         imm, self.jitter_variance = self.filter, jitter[0] ** 2
@@ -131,23 +105,28 @@ class Scene:
         matrices, noises = self._driving.model(step, (v_east, v_north), self.relief.grade_sigma, jitter)
         noises[:, state.DELAY, state.DELAY] = DELAY_WANDER**2 * step
         imm.move(matrices, noises)
+        before = self.vehicles[0].height_place
+        if self._waves and before and math.dist(before, (east, north)) > model_error.STRIDE:
+            imm.move(*model_error.drive(before, (east, north)))
+            self.vehicles[0].height_place = (east, north)
         if len(self.vehicles) > 1:
             self._move_neighbours(step)
         self.mean = imm.mean
 
     def expect(self, eye: Eye) -> Expectation:
         count, size = len(self.vehicles), len(self.mean)
-        points = self.mean[VEHICLES:].reshape(count, VEHICLE)[:, :3]
-        if not self._ground.flat:
-            surfaces = np.array([self._ground.surface(east, north) for east, north, _ in points.tolist()])
+        starts = [self.start(index) for index in range(count)]
+        points = np.array([self.mean[start : start + 3] for start in starts])
+        if not self.ground.flat:
+            surfaces = np.array([self.ground.surface(east, north) for east, north, _ in points.tolist()])
             points = points + surfaces[:, :1] * (0.0, 0.0, 1.0)
         seen = sight(eye, points)
-        if not self._ground.flat:
+        if not self.ground.flat:
             seen.by_point[:, :, :2] += seen.by_point[:, :, 2:] * surfaces[:, None, 1:]
         slopes = np.zeros((count, 2, size))
         slopes[:, :, :ERRORS] = seen.by_errors
-        for index in range(count):
-            slopes[index, :, VEHICLES + VEHICLE * index : VEHICLES + VEHICLE * index + 3] = seen.by_point[index]
+        for index, start in enumerate(starts):
+            slopes[index, :, start : start + 3] = seen.by_point[index]
         rows = slopes.reshape(-1, size)
         return Expectation(seen.image, seen.depth, rows, rows @ self.filter.covariances[-1] @ rows.T)
 
@@ -158,72 +137,22 @@ class Scene:
         self.filter.update(slopes, residual, variances)
         self.mean = self.filter.mean
 
+    def restart(self, indices: list[int], values: Array | float, sigmas: Array | float) -> None:
+        """Sets these states anew, unrelated to the others."""
+        self.filter.restart(indices, values, sigmas)
+        self.mean = self.filter.mean
+
     def observe(self, slopes: Array, residual: Array, variances: Array, eye: Eye, indices: list[int]) -> None:
         """Updates by the boxes of these vehicles."""
         imm, before = self.filter, self.filter.states.copy()
         self.update(slopes, residual, variances)
+        corrections = imm.states - before
         for index in indices:
             if not (vehicle := self.vehicles[index]).parked:
+                east, north, height = self.kinematics(index)[:3]
+                place = (east, north, self.ground.surface(east, north)[0] + height)
                 settled = index == 0 and vehicle.hits >= vehicle.placed + YOUNG
-                self._tie(index, imm.states - before, eye, TIE if settled else 1.0)
-
-    def observe_size(self, eye: Eye, size: float) -> bool:
-        """Updates by the logarithm of the target's box's size. False if it has none, or the target is too slow."""
-        east, north, height, *velocity = self.kinematics(0)
-        if math.isnan(size) or math.hypot(*velocity) < ranging.LEAST_SPEED:
-            return False
-        level, *slope = self._ground.surface(east, north)
-        seen = sight(eye, np.array([[east, north, level + height]]))
-        size -= ranging.expected_sizes(seen.by_point, np.array([velocity])).item()
-        if self.vehicles[0].identity != self._sized:
-            self._sized = self.vehicles[0].identity
-            self.filter.restart([state.LOG_SIZE], size, ranging.SIZE_SIGMA)
-            self.mean = self.filter.mean
-            if abs(size) > ranging.UNUSUAL:
-                self._doubt_height(eye, level + height)
-        miss = min(max(size - self.mean.item(state.LOG_SIZE), -ranging.LARGEST_MISS), ranging.LARGEST_MISS)
-        nearer = -eye.optical_from_enu[2] / seen.depth.item()
-        slopes = np.zeros((1, SIZE))
-        slopes[0, state.LOG_SIZE], slopes[0, state.POSITION_DRIFT] = 1.0, -nearer
-        slopes[0, state.EAST : state.V_EAST] = nearer + nearer[2] * np.array((*slope, 0.0))
-        self.update(slopes, np.array([miss]), np.array([ranging.SIGMA**2]))
-        if self.relief.is_surprised(miss):
-            self.filter.covariances[:, state.GRADE, state.GRADE] += self.relief.grade_sigma**2
-            self._doubt_height(eye, level + height)
-        return True
-
-    def _doubt_height(self, eye: Eye, up: float) -> None:
-        """The whole scene may be nearer and smaller than it was taken to be, or farther and larger."""
-        stretch = np.zeros(len(self.mean))
-        places = self.mean[VEHICLES:].reshape(-1, VEHICLE)[:, :2]
-        stretch[VEHICLES:].reshape(-1, VEHICLE)[:, :3] = (
-            np.column_stack((places, np.full(len(places), up))) - eye.position
-        )
-        stretch[state.LOG_SIZE] = 1.0
-        self.filter.covariances += DOUBT**2 * np.outer(stretch, stretch)
-
-    def _tie(self, index: int, corrections: Array, eye: Eye, share: float) -> None:
-        """Keeps a vehicle's own manoeuvres from passing for news of the calibration.
-
-        A nearer vehicle explains the same boxes with smaller manoeuvres, so a plain EKF lifts it towards the aircraft.
-        As in an invariant EKF, each correction to its motion is given the tie to the sensors' errors and to the
-        ground's height that it would have had from the start.
-        """
-        covariances, start = self.filter.covariances, VEHICLES + VEHICLE * index
-        (east, north, height), (x, y, z) = self.kinematics(index)[:3], eye.position.tolist()
-        drop = max(z - self._ground.surface(east, north)[0] - height, 10.0)
-        east, north = (east - x) / drop, (north - y) / drop
-        # How each error changes the east and north of a step east, and then of a step north.
-        by_turn = np.array(((north, -2 * east, 0.0), (0.0, -north, 1.0), (east, 0.0, -1.0), (2 * north, -east, 0.0)))
-        warp = np.zeros((4, start + VEHICLE))
-        warp[:, : state.JITTER.start] = by_turn @ eye.effects[:3, : state.JITTER.start]
-        warp[:, state.DELAY] = 0.0
-        warp[::3, start + 2], warp[::3, state.POSITION_DRIFT.stop - 1] = -1 / drop, 1 / drop
-        rows = KINEMATICS[:4] + VEHICLE * index if index else KINEMATICS
-        steps = share * corrections.take(rows, axis=1).reshape(-1, 2)
-        tie = (steps @ warp.reshape(2, -1)).reshape(len(corrections), len(rows), -1)
-        covariances[:, rows] += tie @ covariances[:, : start + VEHICLE]
-        covariances[:, :, rows] += covariances[:, :, : start + VEHICLE] @ tie.transpose(0, 2, 1)
+                tie(imm.covariances, corrections, self.start(index), place, eye, TIE if settled else 1.0)
 
     def add(self, vehicle: Vehicle, eye: Eye, point: Array, sigma: float) -> None:
         """A vehicle first seen at the (3,) `point`, by a box with `sigma` in the image plane.
@@ -231,23 +160,31 @@ class Scene:
         Its error is made of the sensors' errors and the ground's, which is what ties it to its neighbours.
         """
         seen = sight(eye, point[None])
-        level, *slope = self._ground.surface(point[0], point[1])
+        level, *slope = self.ground.surface(point[0], point[1])
         by_height = seen.by_point[0, :, 2:]
         by_image = np.linalg.inv(seen.by_point[0, :, :2] + by_height * slope)
         with_height = np.concatenate((-(by_image @ by_height)[:, 0], (1.0, 0.0, 0.0)))
         slopes = np.zeros((VEHICLE, len(self.mean)))
         slopes[:2, :ERRORS] = -by_image @ seen.by_errors[0]
         slopes[:, state.HEIGHT] = with_height
+        mean = np.array((point[0], point[1], point[2] - level, 0.0, 0.0))
+        vehicle.height_place = (point[0], point[1])
+        if self._waves:
+            target, waves = self.vehicles[0], slice(SIZE, SIZE + self._waves)
+            target.height_place = target.height_place or vehicle.height_place
+            rise = model_error.shapes(vehicle.height_place) - model_error.shapes(target.height_place)
+            slopes[:, waves] = np.outer(with_height, rise)
+            mean += slopes[:, waves] @ self.mean[waves]
         apart = math.dist(point[:2], self.mean[state.EAST : state.HEIGHT]) if self._placed else 0.0
         noise = np.outer(with_height, with_height) * (0.2**2 + (self.relief.grade_sigma * min(apart, 400.0)) ** 2)
         noise[:2, :2] += sigma**2 * by_image @ by_image.T
         noise[3, 3] = noise[4, 4] = SPEED_SIGMA**2
-        self._append(vehicle, np.array((point[0], point[1], point[2] - level, 0.0, 0.0)), slopes, noise)
+        self._append(vehicle, mean, slopes, noise)
 
     def keep(self, indices: list[int]) -> None:
         """Keeps these vehicles, the first of them in the target's place."""
-        blocks = VEHICLES + VEHICLE * np.array(indices)[:, None] + np.arange(VEHICLE)
-        self.filter.keep(np.concatenate((np.arange(VEHICLES), blocks.ravel())))
+        first, *others = self.columns()[indices]
+        self.filter.keep(np.concatenate((np.arange(VEHICLES), first, SIZE + np.arange(self._waves), *others)))
         self.vehicles = [self.vehicles[index] for index in indices]
         self.mean = self.filter.mean
 
@@ -256,34 +193,28 @@ class Scene:
         self.keep([index, *(other for other in range(1, len(self.vehicles)) if other != index)])
         self.vehicles[0].parked, self._placed = False, True
         extras = [state.MAP_ERROR, *range(state.ACCELERATION.start, VEHICLES)]
-        self.filter.restart(extras, 0.0, np.array([3.0, 0.7, 0.7, self.relief.grade_sigma]))
+        self.restart(extras, 0.0, np.array([3.0, 0.7, 0.7, self.relief.grade_sigma]))
         self.filter.covariances[:, [state.V_EAST, state.V_NORTH], [state.V_EAST, state.V_NORTH]] += 0.3**2
-        self.mean = self.filter.mean
 
     def release(self, as_neighbour: bool) -> None:
         """Empties the target's place. It stays where it is, so that the ground's height there is not forgotten."""
+        was = self.vehicles[0]
         if as_neighbour:
-            was = self.vehicles[0]
             copy = np.eye(VEHICLE, len(self.mean), VEHICLES)
-            self._append(
-                Vehicle(was.first_seen, was.last_seen, was.hits, 0, was.first_place),
-                copy @ self.mean,
-                copy,
-                np.eye(VEHICLE) * 1e-6,
-            )
-        self.vehicles[0] = Vehicle(-math.inf, -math.inf)
-        self.filter.restart([*range(state.ACCELERATION.start, state.GRADE), state.V_EAST, state.V_NORTH], 0.0, 0.01)
-        self.filter.restart([state.EAST, state.NORTH], self.mean[state.EAST : state.HEIGHT], 0.01)
-        self.mean = self.filter.mean
+            neighbour = Vehicle(was.first_seen, was.last_seen, was.hits, 0, was.first_place, was.height_place)
+            self._append(neighbour, copy @ self.mean, copy, np.eye(VEHICLE) * 1e-6)
+        self.vehicles[0] = Vehicle(-math.inf, -math.inf, height_place=was.height_place)
+        self.restart([*range(state.ACCELERATION.start, state.GRADE), state.V_EAST, state.V_NORTH], 0.0, 0.01)
+        self.restart([state.EAST, state.NORTH], self.mean[state.EAST : state.HEIGHT], 0.01)
 
     def park(self, index: int) -> None:
         """From now on the vehicle stands still, and is a landmark."""
-        start = VEHICLES + VEHICLE * index + 3
+        start = self.start(index) + 3
         self.update(np.eye(2, start + 2, start), -self.mean[start : start + 2], np.full(2, 1e-6))
         self.vehicles[index].parked = True
 
     def unpark(self, index: int) -> None:
-        own = VEHICLES + VEHICLE * index + np.array([0, 1, 3, 4])
+        own = self.start(index) + np.array([0, 1, 3, 4])
         self.filter.covariances[:, own, own] += DRIVING_OFF**2
         self.vehicles[index].parked, self.vehicles[index].moved = False, True
 
@@ -294,9 +225,9 @@ class Scene:
         self.mean = np.concatenate((self.mean, mean))
 
     def _move_neighbours(self, step: float) -> None:
-        imm, count = self.filter, len(self.vehicles) - 1
+        imm = self.filter
         modes, size = imm.states.shape
-        moving = [SIZE + VEHICLE * index for index in range(count) if not self.vehicles[index + 1].parked]
+        moving = [self.start(index) for index, vehicle in enumerate(self.vehicles) if index and not vehicle.parked]
         noise = NEIGHBOUR_NOISE * np.array([step**3 / 3, step**3 / 3, 0.01 * step, step, step])
         variances = imm.covariances.reshape(modes, -1)[:, :: size + 1]
         for start in moving:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from uav_tracking.geolocation.identity import BESIDE, PLACE_AND_SPEED, PLAINLY_OTHER, Lost, Traffic
-from uav_tracking.geolocation.scene import SPEED_SIGMA, Scene, Vehicle
+from uav_tracking.geolocation.scene import SPEED_SIGMA, Scene
+from uav_tracking.geolocation.vehicle import STEADY_HITS, Vehicle
 
-STEADY_HITS, STEADY_TIME = 6, 0.45
-"""More boxes, over a longer time, than a false detection lasts."""
 QUICK_HITS = 3
 """Enough after a short gap, when the target can only be in a small area."""
 CERTAIN, PROBABLE, LIKELY = 0.95, 0.75, 0.3
@@ -32,10 +31,6 @@ class Choice:
     north: float
     radius: float
     until: float
-
-
-def is_steady(vehicle: Vehicle) -> bool:
-    return vehicle.hits >= STEADY_HITS and vehicle.last_seen - vehicle.first_seen >= STEADY_TIME
 
 
 class TargetKeeper:
@@ -144,7 +139,7 @@ class TargetKeeper:
         chance = vehicle.odds / (hidden + sum(scene.vehicles[other].odds for other in indices))
         if chance > LIKELY and watched < LONGEST_LOOK:
             self.candidate = vehicle
-        confirmed = is_steady(vehicle) or (vehicle.hits >= QUICK_HITS and vehicle.first_seen - lost.time < self._coast)
+        confirmed = vehicle.steady or (vehicle.hits >= QUICK_HITS and vehicle.first_seen - lost.time < self._coast)
         return index if confirmed and chance > (CERTAIN if watched < EVIDENCE_TIME else PROBABLE) else 0
 
     def _better(self, scene: Scene, time: float) -> int:
@@ -154,7 +149,7 @@ class TargetKeeper:
         target = scene.vehicles[0]
         later = [index for index, other in enumerate(scene.vehicles) if other.first_seen > target.first_seen]
         index = self._weighed(scene, time, self._before_adoption, later)
-        return index if is_steady(scene.vehicles[index]) and scene.vehicles[index].odds > BETTER * target.odds else 0
+        return index if scene.vehicles[index].steady and scene.vehicles[index].odds > BETTER * target.odds else 0
 
     def _followed(self, scene: Scene, time: float) -> int:
         """A vehicle that drives on in the middle of the picture: whoever steers the camera is following it."""
@@ -179,7 +174,7 @@ class TargetKeeper:
             if vehicle.hits >= QUICK_HITS and time - vehicle.last_seen < FRESH
         ]
         index = min(present, default=(0.0, 0))[1]
-        return index if is_steady(scene.vehicles[index]) else 0
+        return index if scene.vehicles[index].steady else 0
 
     @staticmethod
     def _nearest(scene: Scene, time: float, choice: Choice) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from uav_tracking.geolocation import ranging, state
+from uav_tracking.geolocation import state
 from uav_tracking.geolocation.association import match
 from uav_tracking.geolocation.boxes import Boxes
 from uav_tracking.geolocation.delay import CLOSE, SIGMA, DelaySearch
@@ -14,9 +14,11 @@ from uav_tracking.geolocation.history import PoseHistory, Viewpoint
 from uav_tracking.geolocation.identity import Lost, likeness
 from uav_tracking.geolocation.neighbours import forget_gone, review_landmarks, strain_landmarks
 from uav_tracking.geolocation.parameters import GeolocationParameters, RigParameters
-from uav_tracking.geolocation.scene import Expectation, Scene, Vehicle
+from uav_tracking.geolocation.ranging import Ranging
+from uav_tracking.geolocation.scene import Expectation, Scene
 from uav_tracking.geolocation.sight import Eye, calibrated, locate
 from uav_tracking.geolocation.target import PROBATION, TargetKeeper
+from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
 from uav_tracking.geometry.ground import Ground
 
@@ -25,8 +27,6 @@ DIRECT = 1.1
 LEAST_JITTER, FIRST_JITTER, POOR_JITTER = 0.001, 0.005, 0.01
 JITTER_MEMORY = 60
 """Pictures."""
-RESTART = (0.9, 8.0)
-"""Seconds without pictures in which the detector may have restarted, and so forgotten the target's looks."""
 SHAKE_TIME = 0.7
 EARLIER, WELL_INSIDE = 1.0, 0.8
 PATIENCE = 10.0
@@ -50,7 +50,6 @@ class Tracker:
         self._shake_squared = 0.15**2
         self._steady_rate = (0.0, 0.0, 0.0)
         self._watched = 0.0
-        self._sizing_due = -math.inf if parameters.box_sizes else math.inf
         self._earlier: deque[tuple[float, Eye]] = deque(maxlen=2)
         self.start(state.constants_prior(rig), (rig.ground_height + state.BOX_HEIGHT, rig.ground_sigma))
 
@@ -58,6 +57,7 @@ class Tracker:
         """Begins from these values and standard deviations, with no vehicles."""
         self._constants, self._height = constants, height
         self.scene = Scene(self._parameters, self._ground, constants, height)
+        self._ranging = Ranging(self.scene)
         self._search, self._suspected_delay = DelaySearch(), math.inf
         self.delay_known = constants[1][state.DELAY] <= 2 * SIGMA
 
@@ -86,7 +86,7 @@ class Tracker:
         """Returns the camera, and which box was the target."""
         scene, step = self.scene, min(stamp - self.time, 1e3)
         self.time = stamp
-        if RESTART[0] < step < RESTART[1]:
+        if seen.scanning:
             self.keeper.traffic.appearance_known = False
         self.keeper.give_up(scene, stamp)
         forget_gone(scene, stamp, self._parameters.neighbours, seen.whole)
@@ -111,9 +111,8 @@ class Tracker:
         if not self._earlier or stamp - self._earlier[-1][0] > EARLIER:
             self._earlier.append((stamp, eye))
         box = owners.get(scene.vehicles[0])
-        sizing = self.learning_delay and stamp >= self._sizing_due
-        if box is not None and sizing and scene.observe_size(eye, seen.sizes[box]):
-            self._sizing_due = stamp + 0.95 * ranging.PERIOD
+        if box is not None and self.learning_delay and self._parameters.box_sizes:
+            self._ranging.add(stamp, eye, seen.sizes[box])
         if owners and self._rig.delay_sigma and (not self.delay_known or self.jitter > POOR_JITTER):
             eye = self._seek_delay(stamp, step, seen, owners) or eye
         if owners and self.observer:

@@ -14,8 +14,8 @@ from uav_tracking.geolocation.driving import ROUGHNESS
 from uav_tracking.geolocation.hindsight.normal_equations import Step, Unknowns
 from uav_tracking.geolocation.hindsight.record import Sightings
 from uav_tracking.geolocation.locator import Locator
-from uav_tracking.geolocation.scene import TIE
 from uav_tracking.geolocation.sight import Sight, sight
+from uav_tracking.geolocation.tie import TIE
 from uav_tracking.geometry.frames import Array
 
 PAUSE = 10.0
@@ -195,7 +195,7 @@ class Fit:
             sigmas = np.where(self._watched[:, None], met, np.maximum(met, USUAL_JERK))
         whole = self._unbroken[fours].all(axis=1)
         misses = step.expect(columns[whole], factors[whole], sigmas[whole])
-        # Lifting the target would shrink its manoeuvres, which is no evidence for it: see `Scene.observe`.
+        # Lifting the target would shrink its manoeuvres, which is no evidence for it: see `tie`.
         if robust:
             knots, weights = between(np.flatnonzero(whole) + 0.5)
             lift = (misses**2).sum(axis=1) / self._drop[whole].clip(10.0)

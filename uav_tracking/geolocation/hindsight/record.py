@@ -10,8 +10,8 @@ from uav_tracking.geolocation import state
 from uav_tracking.geolocation.boxes import Boxes
 from uav_tracking.geolocation.driving import STOPPED
 from uav_tracking.geolocation.locator import Locator
-from uav_tracking.geolocation.scene import Vehicle
 from uav_tracking.geolocation.sight import Eye, calibrated
+from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
 
 LANDMARK_PERIOD = 0.45

@@ -1,0 +1,34 @@
+"""Keeps a vehicle's own manoeuvres from passing for news of the calibration.
+
+A nearer vehicle explains the same boxes with smaller manoeuvres, so a plain EKF lifts it towards the aircraft.
+As in an invariant EKF, each correction to its motion is given the tie to the sensors' errors and to the ground's
+height that it would have had from the start.
+"""
+
+import numpy as np
+
+from uav_tracking.geolocation import state
+from uav_tracking.geolocation.driving import KINEMATICS
+from uav_tracking.geolocation.sight import Eye
+from uav_tracking.geometry.frames import Array, Vector
+
+TIE = 0.35
+"""The target's share. With none, manoeuvres lift it. With all, an aircraft that turns whenever it does sinks it."""
+
+
+def tie(covariances: Array, corrections: Array, start: int, place: Vector, eye: Eye, share: float) -> None:
+    """Changes each mode's `covariances`, for the vehicle at `place` whose states begin at `start`."""
+    x, y, z = eye.position.tolist()
+    drop, end = max(z - place[2], 10.0), start + state.VEHICLE
+    east, north = (place[0] - x) / drop, (place[1] - y) / drop
+    # How each error changes the east and north of a step east, and then of a step north.
+    by_turn = np.array(((north, -2 * east, 0.0), (0.0, -north, 1.0), (east, 0.0, -1.0), (2 * north, -east, 0.0)))
+    warp = np.zeros((4, end))
+    warp[:, : state.JITTER.start] = by_turn @ eye.effects[:3, : state.JITTER.start]
+    warp[:, state.DELAY] = 0.0
+    warp[::3, start + 2], warp[::3, state.POSITION_DRIFT.stop - 1] = -1 / drop, 1 / drop
+    rows = KINEMATICS if start == state.VEHICLES else KINEMATICS[:4] + (start - state.VEHICLES)
+    steps = share * corrections.take(rows, axis=1).reshape(-1, 2)
+    ties = (steps @ warp.reshape(2, -1)).reshape(len(corrections), len(rows), -1)
+    covariances[:, rows] += ties @ covariances[:, :end]
+    covariances[:, :, rows] += covariances[:, :, :end] @ ties.transpose(0, 2, 1)
