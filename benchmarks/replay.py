@@ -1,12 +1,10 @@
-"""`uav-tracking replay` beside rosbags' bare decoding, its memory on a bag of raw images, and `--help`."""
+"""`uav-tracking replay` beside rosbags' bare decoding, and its memory on a bag of raw images."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from commands import measured
 from rosbags.highlevel import AnyReader
 
 from uav_tracking.chain import Chain, Site
@@ -18,20 +16,6 @@ from uav_tracking.wire.bag.writer import BagWriter
 
 FLIGHTS = Path(__file__).resolve().parents[2] / "shared/data/flights"
 RAW_SECONDS = 30
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
-"""
-
-
-def command(*words: object) -> tuple[float, float]:
-    """CPU seconds and peak megabytes, start-up included."""
-    # Through a small process, because a child's peak starts from its parent's.
-    line = [sys.executable, "-c", PEAK_MEMORY, sys.executable, "-m", "uav_tracking", *map(str, words)]
-    seconds, peak = map(float, subprocess.check_output(line).split())
-    return seconds, peak
 
 
 def bare_decoding(bag: Path) -> float:
@@ -62,7 +46,7 @@ def speed(scratch: Path) -> None:
             runs |= {"with `--truth`": ("--truth", truth), "with `--map`": ("--map", roads)}
         for label, options in runs.items():
             before = bare_decoding(bag)
-            seconds, peak = command("replay", bag, "--out", scratch / name, *options)
+            seconds, peak = measured("replay", bag, "--out", scratch / name, *options)
             peer, size = (before + bare_decoding(bag)) / 2, (scratch / name / "report.html").stat().st_size / 1e6
             print(f"| {name} | {label} | {seconds:.1f} | {peer:.2f} | {seconds / peer:.1f} | {peak:.0f} | {size:.1f} |")
 
@@ -78,26 +62,18 @@ def raw_images(scratch: Path) -> None:
                 count += isinstance(message, Picture)
                 writer.add(simulator.time, message)
     size = sum(file.stat().st_size for file in bag.iterdir())
-    seconds, peak = command("replay", bag, "--out", scratch / "raw_out", "--weights", "simulated")
+    seconds, peak = measured("replay", bag, "--out", scratch / "raw_out", "--weights", "simulated")
     print("\n| Simulated bag of raw 720p images | Pictures | CPU, s | Peak, MB |\n|---|---|---|---|")
     print(f"| {size / 1e9:.2f} GB, through ncnn | {count} | {seconds:.1f} | {peak:.0f} |")
 
 
-def start_up() -> None:
-    print("\n| Command | CPU, s, best of 5 |\n|---|---|")
-    for words in (["--help"], ["replay", "--help"]):
-        print(f"| `uav-tracking {' '.join(words)}` | {min(command(*words)[0] for _ in range(5)):.2f} |")
-
-
 def main() -> None:
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     with tempfile.TemporaryDirectory() as scratch:
         if FLIGHTS.is_dir():
             speed(Path(scratch))
         else:
             print("The speed table needs the reference flights in ../shared.")
         raw_images(Path(scratch))
-    start_up()
 
 
 if __name__ == "__main__":

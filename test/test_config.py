@@ -119,3 +119,9 @@ def test_shipped_files_load(name):
 def test_the_manual_is_current():
     script = runpy.run_path(str(ROOT / "tools" / "parameter_tables.py"))
     assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run tools/parameter_tables.py"
+
+
+def test_of_several_files_the_later_wins_and_the_rest_stays(tmp_path):
+    (tmp_path / "first.yaml").write_text(CLEAN.replace("25.0", "30.0"))
+    (tmp_path / "second.yaml").write_text(HEAD + "    recovery.max_speed: 25.0\n")
+    assert load(tmp_path / "first.yaml", tmp_path / "second.yaml") == EXPECTED

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import importlib
+import re
 import sys
 from collections.abc import Sequence
 
@@ -21,7 +22,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(100_000)  # The usual 700 spends up to a third of a run looking over what it keeps.
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = _negatives_joined(sys.argv[1:] if argv is None else argv) or ["--help"]
     parser = argparse.ArgumentParser(
         prog="uav-tracking", description="Follow one ground vehicle with a small fixed-wing aircraft."
     )
@@ -41,3 +42,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("uav-tracking: interrupted", file=sys.stderr)
         return 130
+
+
+def _negatives_joined(words: Sequence[str]) -> list[str]:
+    """argparse would take the southern place in `--select-point -30.03,-51.23` for another option."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-\.?\d", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined

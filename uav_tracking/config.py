@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +58,12 @@ def changed(config: Config, values: Mapping[str, Any]) -> Config:
     return parameters.changed(config, ours)
 
 
-def load(path: Path | str | None) -> Config:
-    """The defaults, with what the file sets. No path gives the defaults."""
-    if not path:
-        return Config()
+def load(*paths: Path | str | None) -> Config:
+    """The defaults, with what each file sets in turn. An empty path sets nothing."""
+    return reduce(_with_file, filter(None, paths), Config())
+
+
+def _with_file(config: Config, path: Path | str) -> Config:
     data = read_bytes(path, "parameter file", LARGEST_FILE)
     try:
         # Values stay text until their declared type is known: YAML 1.1 takes 1e-3 for text and 010 for eight.
@@ -68,7 +71,7 @@ def load(path: Path | str | None) -> Config:
         sections = [section for root in documents for section in _sections(root)]
         if not sections:
             raise UserError(f"it has no '/**:' with '{SECTION}:' under it, so it would set nothing")
-        return changed(Config(), _merged(sections))
+        return changed(config, _merged(sections))
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML (save it as UTF-8, indented with spaces): {error}") from None
     except UserError as error:

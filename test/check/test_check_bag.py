@@ -54,7 +54,7 @@ def test_a_sound_flight_has_no_fault_and_its_stages_are_timed(check):
         (GimbalAttitude, lambda _, m: replace(m, time=m.time - 900), ("Clocks apart: gimbal", "900.0 s behind")),
         (Detections, lambda _, m: replace(m, time=m.time + 7), ("Clocks apart: detections", "6.9 s ahead", "chrony")),
         (Detections, lambda at, m: m if at < 6 else None, ("No detections for the last 6 s", "detector node")),
-        (Attitude, lambda at, m: None if 3 < at < 8 else m, ("No attitude on 1 occasion, for up to 5 s",)),
+        (Attitude, lambda at, m: None if 3 < at < 8 else m, ("No attitude for 5 s",)),
         (Attitude, lambda at, m: replace(m, time=m.time + 5 * (at > 9)), ("stamps jumped (attitude)", "NTP")),
         (GpsFix, lambda _, m: replace(m, valid=False), ("no fix", "open sky")),
     ],
@@ -94,13 +94,33 @@ def test_a_fixed_camera_needs_no_gimbal(check, tmp_path):
     assert check(GimbalAttitude, options=("--no-timing", "--config", str(tmp_path / "fixed.yaml"))) == []
 
 
+def test_the_aircrafts_weights_do_not_ask_for_pictures_in_a_bag_of_detections(check, tmp_path):
+    (tmp_path / "onboard.yaml").write_text("/**:\n  ros__parameters:\n    detector.weights: simulated\n")
+    assert check(options=("--config", str(tmp_path / "onboard.yaml"))) == []
+    assert "of the bag:" in check.output and "The detector was not timed" in check.output
+
+
+def test_pictures_with_no_detector_would_leave_the_stages_idle_so_a_simulated_flight_is_timed(check):
+    assert check(Detections, lambda _, m: Picture(m.time, np.zeros((72, 128, 3), np.uint8)), options=()) == []
+    assert "of a simulated flight:" in check.output
+
+
+def test_the_namespace_counts_in_a_bag_too(check, tmp_path, capsys):
+    check()
+    assert main(["check", str(tmp_path / "bag"), "--namespace", "uav2"]) == 1
+    assert "/uav2: the bag has no messages there" in capsys.readouterr().err
+
+
 def test_a_real_fixed_wings_default_streams_are_too_slow(shared, capsys):
     assert main(["check", str(next((shared / "data" / "bags").glob("alfa*")))]) == 1
     output = capsys.readouterr().out
     assert "Slow pose, 4.1 Hz" in output and "Slow attitude, 2.6 Hz" in output and "/mavros/battery" in output
 
 
-@pytest.mark.parametrize(("words", "cause"), [(["nowhere"], "no bag at"), (["--duration", "nan"], "--duration")])
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(["nowhere"], "no bag at"), (["--duration", "nan"], "--duration"), (["bag", "--remap", "a:=b"], "--topic")],
+)
 def test_a_mistake_gets_a_message(words, cause, capsys):
     assert main(["check", *words]) == 1
     assert cause in capsys.readouterr().err

@@ -190,6 +190,10 @@ def test_images_are_used_only_with_weights(replay):
         (("--start", 5, "--end", 4), "must be after --start"),
         (("--select", "2000,100"), "outside the picture, which is 1280×720"),
         (("--select", "9,9@1", "--start", 2), "not between --start and --end"),
+        (("--select", "20,20"), "must lie on a detected vehicle"),
+        (("--select", "9,9@7.93"), "No picture follows the selection at 7.93 s"),
+        (("--select-point", "8.0,47.0"), "Latitude and longitude are swapped"),
+        (("--select-point", "-47.0,8.0@2"), "south and west are negative"),
         (("--truth", "absent.csv"), "truth file absent.csv does not exist"),
         (("--truth", "/car/fix"), "neither a file nor a NavSatFix topic"),
         (("--camera", "absent.yaml"), "absent.yaml does not exist"),
@@ -217,3 +221,10 @@ def test_finding_nothing_is_an_error_that_says_what_was_dropped(replay):
         True,
         True,
     )
+
+
+def test_a_calibration_goes_on_top_of_the_rigs_own_file(replay, tmp_path):
+    (tmp_path / "camera.yaml").write_text(CAMERA_FILE)
+    records, rig = bags.without(RECORDS, "camera_info"), parameters(tmp_path, camera=str(tmp_path / "camera.yaml"))
+    first = replay(records, "--config", rig)
+    assert follows(replay(records, "--config", rig, "--config", first.folder / "calibration.yaml", out="second"))

@@ -117,7 +117,7 @@ def test_it_opens_with_the_answer_and_names_stay_text(page):
     assert page.inner_text("#answer") == (
         "The target was in view for 80% of 1 min 40 s, with a mean error of 5.0 m. It was lost once, and found again."
     )
-    assert "250 ms" in page.inner_text("#cards")
+    assert "250\N{NO-BREAK SPACE}ms" in page.inner_text("#cards")
     assert page.locator("#stages tbody tr").first.inner_text().split()[:4] == ["Direct", "3.00", "4.00", "5.00"]
     assert "+0.250 s\t± 0.004 s" in page.inner_text("#calibration")
     assert page.inner_text(".badge.simulated") == "Simulated"
@@ -156,3 +156,15 @@ def test_a_flight_that_never_saw_the_target_still_has_a_page(page, tmp_path):
     write_results(tmp_path, FlightLog(), Config(), title="empty")
     page.goto((tmp_path / "report.html").as_uri())
     assert (page.inner_text("#answer"), page.inner_text("#readout")) == ("No vehicle was located.", "0.0 s · no target")
+
+
+def test_on_a_phone_no_figure_is_cut_off_and_the_calibration_precedes_the_inputs(browser, report):
+    phone = browser.new_page(viewport={"width": 360, "height": 700})
+    phone.goto((report[0] / "report.html").as_uri())
+    assert phone.locator("html, .scroll").evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth)") == []
+    assert phone.locator("#calibration").bounding_box()["y"] < phone.locator("#sources").bounding_box()["y"]
+
+
+def test_the_roads_fill_the_map_where_the_town_goes_on(page):
+    west = page.evaluate("Math.min(...flight.map.roads.map((road) => road[0])) / 100")
+    assert west < -800

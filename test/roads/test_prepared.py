@@ -32,8 +32,9 @@ def test_a_prepared_map_is_the_same_map_with_the_terrain_around_it(tmp_path, cap
     assert packed.grid.size < terrain.grid.size / 10
 
 
-def test_terrain_of_another_place_is_refused(tmp_path, capsys):
-    assert main(["map", "town", "--terrain", terrain_file(tmp_path, 10.0)[1], "--out", str(tmp_path / "out")]) == 1
+@pytest.mark.parametrize("command", [("map", "town"), ("sim",)])
+def test_terrain_of_another_place_is_refused(tmp_path, capsys, command):
+    assert main([*command, "--terrain", terrain_file(tmp_path, 10.0)[1], "--out", str(tmp_path / "out")]) == 1
     assert "covers none of the map" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
 

@@ -169,6 +169,7 @@ def test_graphml(read, directed):
     [
         ("", "not OSM XML"),
         ("lat,lon\n1,2\n", "not OSM XML"),
+        ("SQLite format 3 with a { in it", "not OSM XML"),
         (osm_text(*WAYS)[:-30], "cut short"),
         (osm_text(([1, 2], {"highway": "footway"})), "no roads"),
         (osm_text(([97, 98], STREET)), "no roads"),

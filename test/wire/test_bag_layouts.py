@@ -162,10 +162,10 @@ def test_what_is_not_a_bag_is_named(tmp_path, name, words):
 @pytest.mark.parametrize(
     ("name", "count", "line"),
     [
-        ("rosbag2_v4_sqlite", 20, "/topic  std_msgs/msg/String  10 messages"),
-        ("rosbag2_v4_mcap_split", 6074, "/AAA  std_msgs/msg/String  804 messages"),
-        ("rosbag2_v4_zstd_file", 775, "/topic  std_msgs/msg/String  383 messages"),
-        ("rosbag2_v7_mcap", 7, "/test_topic  test_msgs/msg/BasicTypes  3 messages"),
+        ("rosbag2_v4_sqlite", 20, "/topic +10 messages  std_msgs/msg/String"),
+        ("rosbag2_v4_mcap_split", 6074, "/AAA +804 messages  std_msgs/msg/String"),
+        ("rosbag2_v4_zstd_file", 775, "/topic +383 messages  std_msgs/msg/String"),
+        ("rosbag2_v7_mcap", 7, "/test_topic +3 messages  test_msgs/msg/BasicTypes"),
     ],
 )
 def test_real_bags_of_other_things_list_their_topics(shared, name, count, line):

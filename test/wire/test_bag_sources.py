@@ -66,7 +66,7 @@ def test_what_one_aircraft_lacks_is_not_borrowed_from_another(tmp_path):
     ("absent", "remedy"), [("camera_info", "--camera"), ("gimbal", "rig.gimbal_frame"), ("detections", "image_raw")]
 )
 def test_a_missing_topic_is_named_with_its_remedy_and_the_topics_there_are(tmp_path, absent, remedy):
-    with pytest.raises(UserError, match=f"(?s){remedy}.*/mavros/imu/data  sensor_msgs/msg/Imu  80 messages"):
+    with pytest.raises(UserError, match=f"(?s){remedy}.*/mavros/imu/data +80 messages  sensor_msgs/msg/Imu"):
         sources(tmp_path, bags.without(RECORDS, absent))
 
 

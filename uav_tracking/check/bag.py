@@ -1,11 +1,9 @@
 """Checking a recorded flight."""
 
 import math
-from collections.abc import Sequence
-from pathlib import Path
 
 from uav_tracking.check.inspection import Inspection, Verdict, judge_drops
-from uav_tracking.config import Config
+from uav_tracking.geolocation.parameters import RigParameters
 from uav_tracking.geometry.camera import Camera
 from uav_tracking.messages.detection import Detections
 from uav_tracking.messages.sensors import Attitude, GimbalAttitude, GpsFix, Picture, Pose
@@ -23,19 +21,8 @@ ROLES = {
 }
 
 
-def open_flight(path: Path, config: Config, chosen: Sequence[str]) -> Flight:
-    return Flight(
-        path,
-        pictures=True if config.detector.weights else None,
-        needs_camera=not config.rig.camera,
-        needs_gimbal=config.rig.gimbal_frame != "fixed",
-        chosen=chosen,
-        strict=False,
-    )
-
-
-def check_flight(flight: Flight, config: Config, duration: float = math.inf) -> Verdict:
-    inspection, now = Inspection(config.rig), 0.0
+def check_flight(flight: Flight, rig: RigParameters, duration: float = math.inf) -> Verdict:
+    inspection, now = Inspection(rig), 0.0
     flight.include(MANAGER_COMMAND, JOINT_COMMAND)
     for now, message in flight.messages(end=duration):
         inspection.add(message, now)

@@ -1,6 +1,6 @@
 """One verdict on a stretch of messages, heard live or read from a bag."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -68,11 +68,7 @@ class Inspection:
                 verdict.streams[need.role] = (topics.get(kind, ""), measure)
                 verdict.faults += self.streams.faults(kind, now) + self._spoilt(kind, measure)
                 if measure.silences and need.rate:
-                    count, longest = len(measure.silences), max(measure.silences)
-                    verdict.faults.append(
-                        f"No {need.role} on {count} occasion{'s' * (count > 1)}, for up to {longest:.0f} s: "
-                        "look at its cable and power, and at the computer's load."
-                    )
+                    verdict.faults.append(_silences(need.role, measure.silences))
             elif need.without:
                 verdict.notes.append(f"No {need.role} on {need.names}, so {need.without}.")
             elif kind in silent and not (kind is Picture and measures[Detections].count):
@@ -102,6 +98,11 @@ class Inspection:
             f"The pictures are {self._size[0]}×{self._size[1]} but the calibration is for "
             f"{self._camera.width}×{self._camera.height}: calibrate the camera in the mode that it flies in."
         ]
+
+
+def _silences(role: str, silences: Sequence[float]) -> str:
+    times = f"on {len(silences)} occasions, for up to" if len(silences) > 1 else "for"
+    return f"No {role} {times} {max(silences):.0f} s: look at its cable and power, and at the computer's load."
 
 
 def judge_drops(verdict: Verdict, topic: str, reason: str, dropped: int, total: int) -> None:

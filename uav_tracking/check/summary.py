@@ -1,10 +1,10 @@
 """What `uav-tracking check` prints."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from uav_tracking.check.inspection import Verdict
-from uav_tracking.check.timing import Timed
+from uav_tracking.check.timing import Timing
 
 WIDTH = 110
 
@@ -25,26 +25,12 @@ def streams_table(verdict: Verdict) -> str:
     )
 
 
-def report_timing(verdict: Verdict, stages: Mapping[str, Timed], flown: float, source: str) -> str:
-    """Returns the table, and adds to `verdict` what follows from it."""
-    if flown < 1:
-        return "The flight is too short to time the stages.\n"
-    shares = {name: stage.total / flown for name, stage in stages.items()}
-    rows = [(name, f"{shares[name]:.1%}", _seconds(stage.longest)) for name, stage in stages.items()]
-    table = _table(
-        ("Stage", "Share of one core", "Longest call"), [*rows, ("all", f"{sum(shares.values()):.1%}", "")], 1
-    )
-    if "detector" not in stages:
-        verdict.notes.append("The detector was not timed: give --weights, or detector.weights in --config.")
-    for name, share in shares.items():
-        if share > 1 and name == "detector":
-            verdict.notes.append(f"The detector will keep up with about {1 / share:.0%} of the pictures here.")
-        elif share > 1:
-            verdict.faults.append(
-                f"This computer is too slow for {name}, which needs {share:.0%} of a core: lower its rates or samples "
-                "in the parameter file, or run that node on another machine."
-            )
-    return f"CPU on this computer, over {flown:.0f} s of {source}:\n\n{table}\n"
+def timing_table(timing: Timing) -> str:
+    shares = timing.shares
+    rows = [(name, f"{shares[name]:.1%}", _seconds(stage.longest)) for name, stage in timing.stages.items()]
+    rows.append(("all", f"{sum(shares.values()):.1%}", ""))
+    table = _table(("Stage", "Share of one core", "Longest call"), rows, 1)
+    return f"CPU on this computer, over {timing.flown:.0f} s of {timing.source}:\n\n{table}"
 
 
 def findings(verdict: Verdict) -> str:

@@ -2,16 +2,19 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from uav_tracking.chain import STAGES, Chain, Site, build
+from uav_tracking.check.inspection import Verdict
 from uav_tracking.config import Config, changed
 from uav_tracking.roads.town import town, town_mission
 from uav_tracking.simulation.simulator import Simulator
 from uav_tracking.stage import Health, Stage
+from uav_tracking.wire.bag.flight import Flight
 
 STEP = 0.1
+LONGEST_TIMED = 60.0
 SIMULATED_FLIGHT = 40.0
 BLACKOUT = (20.0, 12.0)
 """So that the search is timed too."""
@@ -41,23 +44,42 @@ class Timed:
         return said
 
 
-def time_stages(config: Config, site: Site, messages: Iterable[tuple[float, object]]) -> tuple[dict[str, Timed], float]:
-    """Runs the stages over (arrival, message) pairs. Returns them, and the seconds of flight that they were given.
+@dataclass(frozen=True)
+class Timing:
+    stages: dict[str, Timed]
+    flown: float
+    """Seconds of flight that they were given."""
+    source: str
 
-    The detector is among them if it has weights.
-    """
-    names = [name for name in STAGES if name != "detector" or config.detector.weights]
-    stages = {name: Timed(build(name, config, site)) for name in names}
-    chain, flown, last = Chain(stages.values()), 0.0, None
-    for arrival, message in messages:
-        chain.add(message)
-        if last is None or abs(arrival - last) >= STEP:
-            flown += 0.0 if last is None else min(abs(arrival - last), 1.0)
-            chain.advance(last := arrival)
-    return stages, flown
+    @property
+    def shares(self) -> dict[str, float]:
+        """Of one core."""
+        return {name: stage.total / self.flown for name, stage in self.stages.items()}
+
+    def judge(self, verdict: Verdict) -> None:
+        if "detector" not in self.stages:
+            verdict.notes.append("The detector was not timed: give --weights MODEL.")
+        for name, share in self.shares.items():
+            if share > 1 and name == "detector":
+                verdict.notes.append(f"The detector will keep up with about {1 / share:.0%} of the pictures here.")
+            elif share > 1:
+                verdict.faults.append(
+                    f"This computer is too slow for {name}, which needs {share:.0%} of a core: lower its rates or "
+                    "samples in the parameter file, or run that node on another machine."
+                )
 
 
-def time_on_simulated_flight(config: Config, site: Site) -> tuple[dict[str, Timed], float]:
+def time_on_bag(config: Config, site: Site, flight: Flight, duration: float) -> Timing:
+    """Where the bag would leave the stages with nothing to do, they get the simulated flight."""
+    detect = "images" in flight.sources
+    if not detect or config.detector.weights:
+        timing = _time(config, site, flight.messages(end=min(duration, LONGEST_TIMED)), detect, "the bag")
+        if timing.flown >= 1:
+            return timing
+    return time_on_simulated_flight(config, site)
+
+
+def time_on_simulated_flight(config: Config, site: Site) -> Timing:
     """For an aircraft on the bench, which has no target to follow. With no map, the flight is over the town."""
     drawn = bool(config.detector.weights)
     camera = {"simulator.camera.output": "pictures" if drawn else "detections"}
@@ -69,4 +91,16 @@ def time_on_simulated_flight(config: Config, site: Site) -> tuple[dict[str, Time
         while simulator.time < simulator.start + SIMULATED_FLIGHT:
             yield from ((simulator.time, message) for message in simulator.advance(simulator.time + STEP / 2))
 
-    return time_stages(replace(config, rig=Config().rig), site, messages())
+    return _time(replace(config, rig=Config().rig), site, messages(), drawn, "a simulated flight")
+
+
+def _time(config: Config, site: Site, messages: Iterable[tuple[float, object]], detect: bool, source: str) -> Timing:
+    """Runs the stages over (arrival, message) pairs."""
+    stages = {name: Timed(build(name, config, site)) for name in STAGES if detect or name != "detector"}
+    chain, flown, last = Chain(stages.values()), 0.0, None
+    for arrival, message in messages:
+        chain.add(message)
+        if last is None or abs(arrival - last) >= STEP:
+            flown += 0.0 if last is None else min(abs(arrival - last), 1.0)
+            chain.advance(last := arrival)
+    return Timing(stages, flown, source)

@@ -14,9 +14,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from uav_tracking.errors import UserError
     from uav_tracking.geometry.terrain import read_terrain
-    from uav_tracking.roads.prepared import read_prepared_terrain, write_prepared
+    from uav_tracking.roads.prepared import covered_places, read_prepared_terrain, write_prepared
     from uav_tracking.roads.reading import read_map
 
     terrain = read_terrain(args.terrain) if args.terrain else read_prepared_terrain(args.file)
@@ -29,16 +28,9 @@ def run(args: argparse.Namespace) -> None:
         f"{len(roads.nodes):,} nodes, {len(roads.buildings):,} buildings",
     ]
     if terrain:
-        places = roads.frame.to_global(roads.nodes)
-        covered = terrain.covers(places)
-        if not covered.any():
-            raise UserError(
-                f"the terrain {args.terrain} covers none of the map; fetch the tile for {places[0].round(2)}"
-            )
-        terrain = terrain.cropped(places, TERRAIN_MARGIN)
-        heights = terrain.heights(places[covered])
-        lines.append(
-            f"Terrain under {covered.mean():.0%} of the nodes, {heights.min():.0f} to {heights.max():.0f} m high"
-        )
+        covered = covered_places(roads, terrain)
+        terrain = terrain.cropped(roads.frame.to_global(roads.nodes), TERRAIN_MARGIN)
+        share, heights = len(covered) / len(roads.nodes), terrain.heights(covered)
+        lines.append(f"Terrain under {share:.0%} of the nodes, {heights.min():.0f} to {heights.max():.0f} m high")
     write_prepared(args.out, roads, terrain)
     print(*lines, f"Wrote {args.out}", sep="\n")

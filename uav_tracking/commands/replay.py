@@ -2,9 +2,10 @@
 
 import argparse
 import math
-import sys
 from functools import partial
 from pathlib import Path
+
+from uav_tracking.commands.options import add_options, config_from
 
 Chosen = tuple[tuple[float, float], float]
 
@@ -14,41 +15,25 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("bag", type=Path, metavar="BAG", help="a rosbag2 folder, or an .mcap, .db3 or ROS 1 .bag file")
     add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     add("--truth", default="", metavar="FILE", help="where the target really was: CSV, GPX, or a NavSatFix topic")
-    add("--map", metavar="FILE", help="roads: OSM, GraphML, GeoJSON, a prepared map, or `town`")
-    add("--terrain", metavar="FILE", help="ground heights: GeoTIFF or SRTM")
+    add_options(parser, "map", "terrain", "config", "camera", "method")
     add("--weights", metavar="MODEL", help="run the detector on the images, in place of recorded detections")
-    add("--config", metavar="FILE", help="parameters, as the nodes take them; an earlier calibration.yaml will do")
-    add("--camera", metavar="FILE", help="a camera calibration, in place of the bag's")
     add("--start", type=_seconds, default=0.0, metavar="S", help="begin this many seconds into the bag")
     add("--end", type=_seconds, default=math.inf, metavar="S", help="stop this many seconds into the bag")
     add_many = partial(add, action="append", default=[])
     add_many("--select", type=_chosen, metavar="U,V[@S]", help="follow the vehicle at this pixel, from S on")
     add_many("--select-point", type=_chosen, metavar="LAT,LON[@S]", help="follow the vehicle at this place")
     add_many("--topic", metavar="NAME", help="a topic or namespace to use, where several would do")
-    add("--method", choices=("default", "paper"), help="`paper` runs the published methods")
 
 
 def run(args: argparse.Namespace) -> None:
-    from uav_tracking import config
-    from uav_tracking.replay.results import summary
     from uav_tracking.replay.run import Request, replay
     from uav_tracking.replay.selection import Choice
+    from uav_tracking.replay.terminal import announce
 
-    options = {
-        "method": args.method,
-        "map": args.map,
-        "terrain": args.terrain,
-        "detector.weights": args.weights,
-        "rig.camera": args.camera,
-    }
-    given = {name: value for name, value in options.items() if value is not None}
     choices = [Choice(place, seconds, is_pixel=True) for place, seconds in args.select]
     choices += [Choice(place, seconds, is_pixel=False) for place, seconds in args.select_point]
     request = Request(args.bag, args.out, args.truth, bool(args.weights), args.start, args.end, choices, args.topic)
-    figures = replay(request, config.changed(config.load(args.config), given))
-    for warning in figures["warnings"]:
-        print(f"Warning: {warning}", file=sys.stderr)
-    print(summary(figures), f"Report: {args.out / 'report.html'}", sep="\n")
+    announce(replay(request, config_from(args)), args.out)
 
 
 def _seconds(text: str) -> float:

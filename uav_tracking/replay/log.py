@@ -26,7 +26,7 @@ STATES = tuple(TrackState)
 CLOCK_JUMP = 2.0
 SKETCH_PERIOD = 0.24
 """Seconds between the poses and footprints that are kept, which only the report's map shows."""
-FORECAST_PERIOD = 9.5
+FORECAST_PERIOD = 10.0
 CLOUD_POINTS = 60
 
 
@@ -63,6 +63,8 @@ class FlightLog:
         self.recovery_inputs: list[Fix | Estimate | FrameReset] = []
         """Enough to run the paper's steps afterwards."""
         self.calibrations: list[Calibration] = []
+        self.has_seen = False
+        """Whether the target was ever in view. A selection on empty ground gives rows too, but only guesses."""
         self.resets = 0
         self.repeated = 0
         """Targets left out because their times had been seen before."""
@@ -98,6 +100,7 @@ class FlightLog:
         if abs(time - newest) > CLOCK_JUMP:
             self._passes.append([time, time])
         self._passes[-1][1] = time
+        self.has_seen |= target.state is TrackState.TRACKING
         self._lost = target.state is TrackState.SEARCHING
         variances = target.covariance.item(0, 0), target.covariance.item(1, 1)
         motion = *target.position.tolist(), *target.velocity.tolist()
@@ -130,7 +133,7 @@ class FlightLog:
             drawn = np.cumsum(belief.weights)[:-1].searchsorted((np.arange(CLOUD_POINTS) + 0.5) / CLOUD_POINTS)
             for east, north in belief.positions[drawn, 0].tolist():
                 self.clouds.add((belief.time, self._origin, east, north))
-        if belief.map_digest and self._is_due(belief, FORECAST_PERIOD):
+        if belief.map_digest and self._is_due(belief, 0.95 * FORECAST_PERIOD):
             from uav_tracking.prediction.forecast import forecast
 
             for look in forecast(belief):

@@ -44,6 +44,7 @@ class Player:
             note(message)
             if said := chain.add(message):
                 self._note(said)
+        self._selections.require_begun()
 
     def _note(self, said: Sequence[object]) -> None:
         for message in said:

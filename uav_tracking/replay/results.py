@@ -40,7 +40,7 @@ def write_results(
     """Writes those of `FILES` that apply, and returns the content of `metrics.json`.
 
     `hindsight` is the smoother's solution, `health` is by stage, `simulated` is a sentence on what was simulated,
-    `sources` names the inputs, and `start` is how many seconds into its bag the log begins.
+    `sources` names the bag's topics by role, and `start` is how many seconds into its bag the log begins.
     """
     truth = truth if log.origins else None
     paths = Paths(log, config.recovery, hindsight, compare=truth is not None)
@@ -67,7 +67,7 @@ def write_results(
         },
         "dropped": {name: dict(report.dropped) for name, report in health.items() if report.dropped},
         "warnings": _warnings(log, paths, truth, list(health.values())),
-        "sources": dict(sources or {}),
+        "sources": {**(sources or {}), **_files_used(config, truth, detected="detector" in health)},
     }
     tables.write_course(folder / "track.csv", paths.track, paths.is_located)
     tables.write_course(folder / "trajectory.csv", paths.trajectory, paths.is_located)
@@ -105,9 +105,21 @@ def summary(figures: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def _files_used(config: Config, truth: Truth | None, detected: bool) -> dict[str, str]:
+    files = {
+        "weights": config.detector.weights if detected else "",
+        "camera file": config.rig.camera,
+        "map": config.map,
+        "terrain": config.terrain,
+        "mission": config.mission,
+    }
+    names = {role: Path(file).name for role, file in files.items() if file}
+    return names | ({"truth": truth.name} if truth and truth.name else {})
+
+
 def _warnings(log: FlightLog, paths: Paths, truth: Truth | None, health: Sequence[Health]) -> list[str]:
     warnings = [warning for report in health for warning in report.warnings]
-    if not len(paths.track):
+    if not log.has_seen:
         warnings.append("No vehicle was ever located.")
     elif not paths.is_located:
         warnings.append(

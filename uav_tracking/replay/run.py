@@ -4,27 +4,30 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from tqdm import tqdm
 
 from uav_tracking.chain import Chain, Site, build
 from uav_tracking.config import Config
 from uav_tracking.errors import UserError
 from uav_tracking.files import result_folder
 from uav_tracking.geometry.camera_file import read_camera
+from uav_tracking.replay.log import FORECAST_PERIOD
 from uav_tracking.replay.player import Player
 from uav_tracking.replay.results import FILES, write_results
 from uav_tracking.replay.selection import Choice, Selections
 from uav_tracking.replay.survey import Survey
+from uav_tracking.replay.terminal import progress_bar
 from uav_tracking.replay.truth import Truth
 from uav_tracking.replay.truth_files import read_truth, truth_from_bag, truth_from_topic
 from uav_tracking.stage import Health, Stage
 from uav_tracking.wire.bag.flight import Flight
 from uav_tracking.wire.bag.reader import BAG_FILE
 
-FORECAST_PERIOD = 10.0
+if TYPE_CHECKING:
+    from uav_tracking.geolocation.hindsight import Hindsight
+
 PROGRESS = "{percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s of flight [{elapsed}<{remaining}]"
 
 
@@ -54,15 +57,14 @@ def replay(request: Request, config: Config) -> dict[str, Any]:
         stages = _stages(config, site, detect="images" in flight.sources)
         smoother = smoother_of(config, stages["geolocation"])
         player = Player(Chain(stages.values()), Selections(choices), camera)
-        length = max(min(end, flight.duration) - start, 1e-3)
-        with tqdm(total=length, bar_format=PROGRESS, disable=None, leave=False) as bar:
+        with progress_bar(max(min(end, flight.duration) - start, 1e-3)) as bar:
             player.play(flight, start, end, lambda position: bar.update(max(position - start - bar.n, 0)))
         health = {"bag": Health(tuple(flight.warnings), flight.dropped)}
         health |= {name: stage.health() for name, stage in stages.items()}
         if truth and truth.skipped:
             health["truth"] = Health(dropped={"row with no fix": truth.skipped})
-        if not len(player.log.targets.table()):
-            raise UserError(_why_nothing(player, health))
+        if not player.log.has_seen:
+            raise UserError(_why_nothing(player, health, bool(choices)))
         return write_results(
             draft,
             player.log,
@@ -73,7 +75,7 @@ def replay(request: Request, config: Config) -> dict[str, Any]:
             hindsight=smoother.solve() if smoother else None,
             health=health,
             simulated=flight.simulated,
-            sources=_sources(flight, config, truth),
+            sources={role: topic.name for role, topic in flight.sources.items()},
             start=_first_pose(flight, start),
         )
 
@@ -81,9 +83,8 @@ def replay(request: Request, config: Config) -> dict[str, Any]:
 def _open(request: Request, config: Config) -> Flight:
     return Flight(
         request.bag,
+        config.rig,
         pictures=request.detect or (None if config.detector.weights else False),
-        needs_camera=not config.rig.camera,
-        needs_gimbal=config.rig.gimbal_frame != "fixed",
         chosen=request.topics,
         excluded="/" + request.truth.lstrip("/"),
     )
@@ -99,7 +100,7 @@ def _part(request: Request, survey: Survey) -> tuple[float, float, list[Choice]]
         if choice.seconds and not start <= choice.seconds < end:
             raise UserError(f"--select at {choice.seconds:g} s is not between --start and --end.")
         if not choice.is_pixel:
-            survey.need_gps("--select-point")
+            survey.check_point(choice.place)
     return start, end, choices
 
 
@@ -128,7 +129,7 @@ def _stages(config: Config, site: Site, detect: bool) -> dict[str, Stage]:
     return {name: build(name, config, site) for name in names}
 
 
-def smoother_of(config: Config, geolocation: Any) -> Any:
+def smoother_of(config: Config, geolocation: Any) -> "Hindsight | None":
     """What `solve` is called on for the trajectory, attached to `geolocation`. None under the paper's method."""
     if config.method == "paper":
         return None
@@ -137,11 +138,13 @@ def smoother_of(config: Config, geolocation: Any) -> Any:
     return Hindsight(geolocation)
 
 
-def _why_nothing(player: Player, health: dict[str, Health]) -> str:
+def _why_nothing(player: Player, health: dict[str, Health], selected: bool) -> str:
     lines = [f"No vehicle was located in {player.sightings:,} pictures, so nothing was written."]
     for name, report in health.items():
         lines += [f"  {name}: {warning}" for warning in report.warnings]
         lines += [f"  {name} dropped {count:,}: {reason}" for reason, count in report.dropped.items()]
+    if selected:
+        lines.append("A selection must lie on a detected vehicle at its time. Pixels count from the top left.")
     lines.append("See `uav-tracking check BAG` for the inputs. For steep views, use oriented-box weights.")
     return "\n".join(lines)
 
@@ -155,15 +158,3 @@ def _first_pose(flight: Flight, start: float) -> float:
 def _title(bag: Path) -> str:
     bag = bag.resolve()
     return f"{bag.parent.name}/{bag.name}" if bag.stem == "bag" else bag.name
-
-
-def _sources(flight: Flight, config: Config, truth: Truth | None) -> dict[str, str]:
-    files = {
-        "weights": config.detector.weights if "images" in flight.sources else "",
-        "camera file": config.rig.camera,
-        "map": config.map,
-        "terrain": config.terrain,
-    }
-    sources = {role: topic.name for role, topic in flight.sources.items()}
-    sources |= {role: Path(file).name for role, file in files.items() if file}
-    return sources | ({"truth": truth.name} if truth else {})

@@ -44,3 +44,8 @@ class Selections:
         if size and not (0 <= u <= size[0] and 0 <= v <= size[1]):
             raise UserError(f"--select {u:g},{v:g} lies outside the picture, which is {size[0]}×{size[1]} pixels.")
         return PixelSelection(stamp, u, v)
+
+    def require_begun(self) -> None:
+        """After the last picture."""
+        if not self.has_begun:
+            raise UserError(f"No picture follows the selection at {self.waiting[0].seconds:g} s. Give an earlier time.")

@@ -4,6 +4,7 @@ import numpy as np
 
 from uav_tracking.chain import Site
 from uav_tracking.errors import UserError
+from uav_tracking.replay.truth import require_near_flight
 from uav_tracking.wire.bag.flight import Flight
 from uav_tracking.wire.basics import seconds
 from uav_tracking.wire.sensors import read_gps
@@ -44,12 +45,16 @@ class Survey:
         if not len(self.places):
             raise UserError(f"{option} needs the aircraft's GPS, and the bag has no fix. Leave {option} out.")
 
+    def check_point(self, place: tuple[float, float]) -> None:
+        self.need_gps("--select-point")
+        require_near_flight("--select-point", np.array([place]), self.places)
+
     def check(self, site: Site) -> None:
         if site.roads:
             self.need_gps("--map")
-            places = site.roads.frame.to_local(self.places)
-            distance = min(np.hypot(*(site.roads.points - place).T).min() for place in places)
-            if distance > FARTHEST_ROAD:
+            points, places = site.roads.points, site.roads.frame.to_local(self.places)
+            distances = (np.hypot(*(points - place).T).min() for place in places)
+            if (distance := next(distances)) > FARTHEST_ROAD and all(other > FARTHEST_ROAD for other in distances):
                 raise UserError(
                     f"The map has no roads near the flight at {self._where()}: the nearest is "
                     f"{distance / 1000:,.0f} km away. Give a map of that area, or none."

@@ -62,17 +62,7 @@ class Truth:
                 f"The truth in {self.name} ({_date(first)} to {_date(last)}) does not overlap the flight "
                 f"({_date(times.min())} to {_date(times.max())}). {self._why_not_then(times.min(), times.max())}"
             )
-        if _distance(self.lat_lon, places) > FARTHEST:
-            if _distance(self.lat_lon[:, ::-1], places) <= FARTHEST:
-                cause = "Latitude and longitude are swapped: exchange the two columns."
-            elif _distance(np.abs(self.lat_lon), np.abs(places)) <= FARTHEST:
-                cause = "A sign is wrong: south and west are negative."
-            else:
-                cause = "It must be in decimal degrees (WGS84), and of this flight."
-            raise UserError(
-                f"The truth in {self.name} lies at {self.lat_lon[0, 0]:.4f}, {self.lat_lon[0, 1]:.4f}, far from the "
-                f"flight at {places[0, 0]:.4f}, {places[0, 1]:.4f}. {cause}"
-            )
+        require_near_flight(f"The truth in {self.name}", self.lat_lon, places)
 
     def _why_not_then(self, start: float, end: float) -> str:
         first, last = self.times[[0, -1]]
@@ -94,6 +84,26 @@ class Truth:
         return "Check that it is of this flight, and its time zone."
 
 
+def require_near_flight(what: str, lat_lon: Array, places: Array) -> None:
+    """Raises `UserError` unless one of (K, 2) `lat_lon` is within sight of one of the aircraft's (N, 2) `places`."""
+
+    def is_near(lat_lon: Array, places: Array) -> bool:
+        return any(np.hypot(*LocalFrame(*place).to_local(lat_lon).T).min() <= FARTHEST for place in places)
+
+    if is_near(lat_lon, places):
+        return
+    if is_near(lat_lon[:, ::-1], places):
+        cause = "Latitude and longitude are swapped: exchange them."
+    elif is_near(np.abs(lat_lon), np.abs(places)):
+        cause = "A sign is wrong: south and west are negative."
+    else:
+        cause = "It must be in decimal degrees (WGS84), and of this flight."
+    raise UserError(
+        f"{what} lies at {lat_lon[0, 0]:.4f}, {lat_lon[0, 1]:.4f}, far from the flight at "
+        f"{places[0, 0]:.4f}, {places[0, 1]:.4f}. {cause}"
+    )
+
+
 def clock_faults() -> dict[float, str]:
     """Seconds by which a logger's times are often ahead, each with its cause."""
     gps = f"in GPS time: subtract {LEAP_SECONDS} s from its times."
@@ -106,10 +116,6 @@ def _zone_advice(zone: float) -> str:
         f"{abs(zone) / 3600:g} h {'ahead' if zone > 0 else 'behind'}. Times with no zone are read as UTC: convert "
         f"them, or end each with {'+' if zone > 0 else '-'}{hours:02}:{minutes:02}."
     )
-
-
-def _distance(lat_lon: Array, places: Array) -> float:
-    return min(float(np.linalg.norm(LocalFrame(*place).to_local(lat_lon), axis=1).min()) for place in places)
 
 
 def _date(time: float) -> str:

@@ -56,6 +56,16 @@ def read_prepared_terrain(path: str | Path) -> Terrain | None:
     return read_terrain(path) if _holds(Path(path).expanduser(), "terrain_grid") else None
 
 
+def covered_places(roads: RoadMap, terrain: Terrain) -> Array:
+    """(N, 2) latitudes and longitudes of the nodes that the terrain covers. Raises `UserError` if there are none."""
+    places = roads.frame.to_global(roads.nodes)
+    covered = places[terrain.covers(places)]
+    if not len(covered):
+        centre = f"{roads.frame.lat:.2f}, {roads.frame.lon:.2f}"
+        raise UserError(f"the terrain covers none of the map; fetch the tile for {centre}")
+    return covered
+
+
 def _holds(path: Path, name: str) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:

@@ -43,7 +43,7 @@ def _read(path: Path) -> RoadMap:
             except ImportError:
                 raise UserError("osmium is not installed; prepare the map elsewhere with `uav-tracking map`") from None
             return read_osm(path, layout)
-    if b"{" in head or path.suffix.lower() in (".json", ".geojson"):
+    if re.match(rb"[^\w{]*\{", head) or path.suffix.lower() in (".json", ".geojson"):
         return _read_geojson(path)
     raise UserError("it is not OSM XML or PBF, GraphML, GeoJSON, or a map from `uav-tracking map`")
 

@@ -1,6 +1,7 @@
 """The report's text and tables. All of it is escaped here; the scripts draw only numbers."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from importlib.resources import files
@@ -21,6 +22,7 @@ STAGES = {
     "trajectory": "In hindsight (trajectory.csv)",
 }
 NO_TRUTH = "Replay with <code>--truth FILE</code> to see each stage's error."
+NO_OVERLAP = "The truth covers no time at which the target was in view."
 Figures = Mapping[str, Any]
 
 
@@ -71,7 +73,7 @@ def _cards(figures: Figures) -> str:
         if name in errors:
             cards.append((label, f"{errors[name]['mean_m']:.1f} m", f"mean; 95% under {errors[name]['p95_m']:.1f} m"))
     if not errors and figures["sigma_m"] is not None:
-        cards.append(("Uncertainty", f"{figures['sigma_m']:.1f} m", "median σ; no truth was given"))
+        cards.append(("Uncertainty", f"{figures['sigma_m']:.1f} m", "median σ, as claimed live"))
     cards.append(("Losses", str(figures["losses"]), f"longest unseen: {_duration(figures['longest_unseen_s'])}"))
     if figures["vehicles"] > 1:
         cards.append(("Vehicles followed", str(figures["vehicles"]), "one after another"))
@@ -80,7 +82,8 @@ def _cards(figures: Figures) -> str:
         delay = calibration["camera_delay"]
         note = f"± {delay['sigma'] * 1000:.0f} ms; mount {mount:.1f}° askew"
         cards.append(("Camera delay", f"{delay['value'] * 1000:.0f} ms", note))
-    return "".join(f"<div><dt>{label}</dt><dd>{value}</dd><dd>{note}</dd></div>" for label, value, note in cards)
+    html = "".join(f"<div><dt>{label}</dt><dd>{value}</dd><dd>{note}</dd></div>" for label, value, note in cards)
+    return re.sub(r"(?<=\d) (?=(m|ms|s|min)\b)", "\N{NO-BREAK SPACE}", html)
 
 
 def _notices(figures: Figures) -> str:
@@ -92,7 +95,7 @@ def _notices(figures: Figures) -> str:
 
 def _stages(figures: Figures) -> str:
     if not figures["errors"]:
-        return f'<p class="aside">{NO_TRUTH}</p>'
+        return f'<p class="aside">{NO_OVERLAP if "truth" in figures["sources"] else NO_TRUTH}</p>'
     rows = [
         (
             STAGES[name],
@@ -101,7 +104,7 @@ def _stages(figures: Figures) -> str:
         )
         for name, error in figures["errors"].items()
     ]
-    header = ("Stage", "x (east)", "y (north)", "Distance", "95% under", "Inside its 95% ellipse")
+    header = ("Stage", "East", "North", "Distance", "95% under", "Inside its 95% ellipse")
     note = "Mean absolute error in metres, while the target was in view."
     if figures["method"] != "paper":
         note += (
@@ -130,8 +133,9 @@ def _calibration(figures: Figures) -> str:
             )
         )
     return _table(("Parameter", "Value", "σ", "Over time"), rows, "numbers") + (
-        '<p class="aside">Start the next flight from these with <code>--config calibration.yaml</code>. A band (2σ) '
-        "that stays wide means that this flight did not show that value.</p>"
+        '<p class="aside">They are in <code>calibration.yaml</code>: copy them into the aircraft\'s parameters, or '
+        "give that file last to <code>--config</code>. A band (2σ) that stays wide means that this flight did not show "
+        "that value.</p>"
     )
 
 

@@ -1,5 +1,6 @@
 """What the report's map and charts draw: whole centimetres in one frame, and hundredths of a second."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -86,18 +87,19 @@ def _some_moments(rows: Array) -> Array:
 
 
 def _map(roads: RoadMap, seen: Array) -> dict[str, list[list[int]]]:
-    """Shapes near (N, 2) places, each as x, y, x, y..."""
-    low, high = seen.min(axis=0) - MAP_MARGIN, seen.max(axis=0) + MAP_MARGIN
+    """Shapes around (N, 2) places, each as x, y, x, y... Of too many, the nearest."""
+    margin = MAP_MARGIN + np.ptp(seen, axis=0).max()  # The page's map is wide, and must not look cut off.
+    low, high = seen.min(axis=0) - margin, seen.max(axis=0) + margin
     inside = np.logical_or.reduceat(((roads.points > low) & (roads.points < high)).all(axis=1), roads.first_point[:-1])
     once = inside & (roads.twins < np.arange(len(inside)))
 
     def nearest(points: Array, first: Array, shapes: Array) -> list[list[int]]:
-        cells = np.unique((seen / 100).round(), axis=0) * 100
-        distance = np.full(len(shapes), np.inf)
-        for cell in cells:
-            distance = np.minimum(distance, np.abs(points[first[shapes]] - cell).max(axis=1))
-        shapes = shapes[distance.argsort()]
-        shapes = shapes[np.cumsum(np.diff(first)[shapes]) < MOST_MAP_POINTS]
+        sizes = np.diff(first)[shapes]
+        if sizes.sum() > MOST_MAP_POINTS:
+            x, y = points[first[shapes]].T.copy()
+            cells = np.unique((seen / margin * 30).round(), axis=0) * margin / 30
+            order = reduce(np.minimum, ((x - east) ** 2 + (y - north) ** 2 for east, north in cells)).argsort()
+            shapes = shapes[order[sizes[order].cumsum() < MOST_MAP_POINTS]]
         whole = (points * 100).round().astype(np.int64)
         return [whole[first[shape] : first[shape + 1]].ravel().tolist() for shape in shapes]
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from uav_tracking.errors import BadMessage, UserError
+from uav_tracking.geolocation.parameters import RigParameters
 from uav_tracking.geometry.frames import Array
 from uav_tracking.messages.sensors import Picture, Pose
 from uav_tracking.wire import camera, topics
@@ -28,17 +29,16 @@ BATCH = 1000
 class Flight(Bag):
     """A context manager. Finds the topics; if one that is needed is missing, raises `UserError` when `strict`.
 
-    `pictures` asks for images in place of recorded detections; None takes detections if there are any. `needs_camera`
-    and `needs_gimbal` are false where parameters stand in for those topics. `chosen` and `excluded` are `Finder`'s.
+    `rig` may stand in for the calibration's and the gimbal's topics. `pictures` asks for images in place of recorded
+    detections; None takes detections if there are any. `chosen` and `excluded` are `Finder`'s.
     """
 
     def __init__(
         self,
         path: Path,
+        rig: RigParameters | None = None,
         *,
         pictures: bool | None = None,
-        needs_camera: bool = True,
-        needs_gimbal: bool = True,
         chosen: Sequence[str] = (),
         excluded: str = "",
         strict: bool = True,
@@ -55,7 +55,7 @@ class Flight(Bag):
         self._fixed_mount: Transforms | None = None
         try:
             self._finder = Finder(self, chosen, excluded)
-            self._find(self._finder, pictures, needs_camera, needs_gimbal)
+            self._find(rig or RigParameters(), pictures)
             if strict and self.missing:
                 lacks = "".join(f"\n  - {what}" for what in self.missing)
                 raise UserError("\n".join([f"The bag {self.path} lacks:{lacks}", *self.warnings, self.listing()]))
@@ -125,36 +125,48 @@ class Flight(Bag):
             columns = (numbers[batch], self.arrivals[batch], self.elapsed[batch], *self.places[batch].T)
             yield from zip(*(column.tolist() for column in columns), strict=True)
 
-    def _find(self, finder: Finder, pictures: bool | None, needs_camera: bool, needs_gimbal: bool) -> None:
+    def _find(self, rig: RigParameters, pictures: bool | None) -> None:
+        self._find_aircraft()
+        self._find_sightings(pictures)
+        if not rig.camera:
+            self._find_calibration()
+        if rig.gimbal_frame != "fixed":
+            self._find_pointing()
+        self.include(topics.SELECT_PIXEL, topics.SELECT_POINT, topics.SENSOR_REPORT)
+
+    def _find_aircraft(self) -> None:
+        finder = self._finder
         if pose := self._use("pose", finder.find("pose"), topics.POSE.read):
             self._use("IMU", finder.find("IMU", partial(finder.turns_with, pose)))
             self._use("GPS", finder.find("GPS", partial(finder.moves_with, pose)))
         else:
             self.missing.append(f"the aircraft's pose: record {topics.POSE.name} (PoseStamped)")
-        seen = None if pictures else self._use("detections", finder.find("detections"))
-        if not seen:
-            seen = self._use("images", finder.find("images"))
-            if pictures is False and seen:
-                self.missing.append(f"detections: give --weights MODEL to run the detector on {seen.name}")
-            elif not seen:
-                remedy = ", or leave out --weights to use recorded detections" if pictures else ""
-                what = "images" if pictures else f"detections ({topics.DETECTIONS.name}) or images"
-                self.missing.append(f"{what}: record {topics.IMAGE.name} or its compressed form{remedy}")
+
+    def _find_sightings(self, pictures: bool | None) -> None:
+        if not pictures and self._use("detections", self._finder.find("detections")):
+            return
+        images = self._use("images", self._finder.find("images"))
+        record = f"record {topics.IMAGE.name} or its compressed form"
+        if images and pictures is False:
+            self.missing.append(f"detections: give --weights MODEL to run the detector on {images.name}")
+        elif not images and pictures:
+            self.missing.append(f"images: {record}, or leave out --weights to use recorded detections")
+        elif not images:
+            self.missing.append(f"detections ({topics.DETECTIONS.name}) or images: {record}")
+
+    def _find_calibration(self) -> None:
         images = self.sources["images"].name if "images" in self.sources else ""
         read = partial(camera.read_camera, rectified="image_rect" in images)
-        if needs_camera and not self._use("camera info", finder.find("camera info", near=images), read):
+        if not self._use("camera info", self._finder.find("camera info", near=images), read):
             self.missing.append(f"the camera's calibration: record {topics.CAMERA_INFO.name}, or give --camera FILE")
-        if (
-            needs_gimbal
-            and not self._use("gimbal", finder.find("gimbal", finder.is_gimbal))
-            and not self._use_tf(finder)
-        ):
+
+    def _find_pointing(self) -> None:
+        if not self._use("gimbal", self._finder.find("gimbal", self._finder.is_gimbal)) and not self._use_tf():
             self.missing.append(
                 f"the camera's pointing: record {topics.JOINTS.name} (gimbal_pan, gimbal_tilt), "
                 f"{topics.GIMBAL_STATUS.name}, {topics.MOUNT.name} or /tf from base_link to the camera; "
                 "for a camera with no gimbal, set rig.gimbal_frame to fixed in --config"
             )
-        self.include(topics.SELECT_PIXEL, topics.SELECT_POINT, topics.SENSOR_REPORT)
 
     def _use(self, role: str, topic: Recorded | None, read: Callable[..., Any] | None = None) -> Recorded | None:
         if topic:
@@ -162,11 +174,11 @@ class Flight(Bag):
             self._reads[topic] = read or READS[topic.type_name]
         return topic
 
-    def _use_tf(self, finder: Finder) -> bool:
+    def _use_tf(self) -> bool:
         named = (self.sources[role] for role in ("camera info", "images", "detections") if role in self.sources)
         frames = (message.header.frame_id for topic in named for _, message in self.samples(topic, 3))
         transforms = Transforms(next(filter(None, frames), CAMERA_FRAME))
-        static, moving = finder.named("tf_static", TRANSFORMS), finder.named("tf", TRANSFORMS)
+        static, moving = self._finder.named("tf_static", TRANSFORMS), self._finder.named("tf", TRANSFORMS)
         moved: set[str] = set()
         for topic in static + moving:
             for _, message in self.samples(topic, 300):

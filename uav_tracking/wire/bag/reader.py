@@ -88,8 +88,9 @@ class Bag(ExitStack):
                 continue
 
     def listing(self) -> str:
-        lines = [f"  {topic.name}  {topic.type_name}  {len(topic.rows)} messages" for topic in self.topics]
-        return "\n".join(["Its topics are:", *lines]) if lines else "It has no topics."
+        width = max((len(topic.name) for topic in self.topics), default=0)
+        lines = [f"  {topic.name:{width}} {len(topic.rows):7,} messages  {topic.type_name}" for topic in self.topics]
+        return "\n".join(["The bag's topics are:", *lines]) if lines else "The bag has no topics."
 
     def _files(self) -> list[Path]:
         if self.path.name == "metadata.yaml":
