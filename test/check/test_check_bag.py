@@ -94,10 +94,11 @@ def test_a_fixed_camera_needs_no_gimbal(check, tmp_path):
     assert check(GimbalAttitude, options=("--no-timing", "--config", str(tmp_path / "fixed.yaml"))) == []
 
 
-def test_the_aircrafts_weights_do_not_ask_for_pictures_in_a_bag_of_detections(check, tmp_path):
+def test_the_aircrafts_weights_do_not_ask_for_pictures_in_a_bag_of_detections(check, tmp_path, monkeypatch):
+    monkeypatch.setattr("uav_tracking.check.timing.SIMULATED_FLIGHT", 2.0)
     (tmp_path / "onboard.yaml").write_text("/**:\n  ros__parameters:\n    detector.weights: simulated\n")
     assert check(options=("--config", str(tmp_path / "onboard.yaml"))) == []
-    assert "of the bag:" in check.output and "The detector was not timed" in check.output
+    assert re.search(r"of a simulated flight: .* detector \d", check.output)
 
 
 def test_pictures_with_no_detector_would_leave_the_stages_idle_so_a_simulated_flight_is_timed(check):

@@ -1,8 +1,11 @@
 """Checking a recorded flight."""
 
 import math
+from collections.abc import Sequence
+from pathlib import Path
 
 from uav_tracking.check.inspection import Inspection, Verdict, judge_drops
+from uav_tracking.config import Config
 from uav_tracking.geolocation.parameters import RigParameters
 from uav_tracking.geometry.camera import Camera
 from uav_tracking.messages.detection import Detections
@@ -19,6 +22,16 @@ ROLES = {
     Picture: "images",
     Detections: "detections",
 }
+
+
+def open_flight(path: Path, config: Config, chosen: Sequence[str]) -> Flight:
+    """With weights, the pictures are read if there are any; else the detections are."""
+    if config.detector.weights:
+        flight = Flight(path, config.rig, pictures=True, chosen=chosen, strict=False)
+        if "images" in flight.sources:
+            return flight
+        flight.close()
+    return Flight(path, config.rig, chosen=chosen, strict=False)
 
 
 def check_flight(flight: Flight, rig: RigParameters, duration: float = math.inf) -> Verdict:

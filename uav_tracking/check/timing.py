@@ -70,10 +70,9 @@ class Timing:
 
 
 def time_on_bag(config: Config, site: Site, flight: Flight, duration: float) -> Timing:
-    """Where the bag would leave the stages with nothing to do, they get the simulated flight."""
-    detect = "images" in flight.sources
-    if not detect or config.detector.weights:
-        timing = _time(config, site, flight.messages(end=min(duration, LONGEST_TIMED)), detect, "the bag")
+    """The simulated flight stands in where a stage would idle: for pictures with no weights, or the reverse."""
+    if ("images" in flight.sources) == bool(config.detector.weights):
+        timing = _time(config, site, flight.messages(end=min(duration, LONGEST_TIMED)), "the bag")
         if timing.flown >= 1:
             return timing
     return time_on_simulated_flight(config, site)
@@ -91,12 +90,13 @@ def time_on_simulated_flight(config: Config, site: Site) -> Timing:
         while simulator.time < simulator.start + SIMULATED_FLIGHT:
             yield from ((simulator.time, message) for message in simulator.advance(simulator.time + STEP / 2))
 
-    return _time(replace(config, rig=Config().rig), site, messages(), drawn, "a simulated flight")
+    return _time(replace(config, rig=Config().rig), site, messages(), "a simulated flight")
 
 
-def _time(config: Config, site: Site, messages: Iterable[tuple[float, object]], detect: bool, source: str) -> Timing:
-    """Runs the stages over (arrival, message) pairs."""
-    stages = {name: Timed(build(name, config, site)) for name in STAGES if detect or name != "detector"}
+def _time(config: Config, site: Site, messages: Iterable[tuple[float, object]], source: str) -> Timing:
+    """Runs the stages over (arrival, message) pairs. The detector is among them if it has weights."""
+    names = [name for name in STAGES if name != "detector" or config.detector.weights]
+    stages = {name: Timed(build(name, config, site)) for name in names}
     chain, flown, last = Chain(stages.values()), 0.0, None
     for arrival, message in messages:
         chain.add(message)

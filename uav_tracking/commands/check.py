@@ -53,12 +53,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check_bag(args: argparse.Namespace, config: "Config", site: "Site") -> tuple["Verdict", "Timing | None"]:
-    from uav_tracking.check.bag import check_flight
+    from uav_tracking.check.bag import check_flight, open_flight
     from uav_tracking.check.timing import time_on_bag
-    from uav_tracking.wire.bag.flight import Flight
 
     chosen = [name for name in (*args.topic, args.namespace) if name.strip("/")]
-    with Flight(args.bag, config.rig, pictures=True if args.weights else None, chosen=chosen, strict=False) as flight:
+    with open_flight(args.bag, config, chosen) as flight:
         duration = min(args.duration or (PICTURES_READ if "images" in flight.sources else math.inf), flight.duration)
         print(f"Reading {duration:.0f} of the bag's {flight.duration:.0f} s.\n", flush=True)
         verdict = check_flight(flight, config.rig, duration)

@@ -133,8 +133,8 @@ def _calibration(figures: Figures) -> str:
             )
         )
     return _table(("Parameter", "Value", "σ", "Over time"), rows, "numbers") + (
-        '<p class="aside">They are in <code>calibration.yaml</code>: copy them into the aircraft\'s parameters, or '
-        "give that file last to <code>--config</code>. A band (2σ) that stays wide means that this flight did not show "
+        '<p class="aside">To start the next flight calibrated, copy <code>calibration.yaml</code> into its parameters, '
+        "or give it as the last <code>--config</code>. A band (2σ) that stays wide means that this flight did not show "
         "that value.</p>"
     )
 
