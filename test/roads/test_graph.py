@@ -110,3 +110,14 @@ def test_the_town_is_connected_and_its_streets_are_clear_of_buildings():
     assert inside(mission.fence.outline(roads.frame), roads.nodes).all()
     from_start = roads.costs_from(mission.start.nodes(roads))
     assert all(from_start[goal.nodes(roads)].min() > 1500 for goal in mission.goals)
+
+
+def test_roads_are_found_all_along_a_map_far_larger_than_the_part_indexed_at_once():
+    starts = np.arange(0.0, 30_000.0, 500.0)
+    roads = road_map(*(road((x, 0), (x + 500, 0), one_way=True) for x in starts))
+    for x in (*(starts + 100), *(starts[::-7] + 100)):
+        found = roads.near((x, 30.0), 200.0)
+        assert found.points[:, 0] == pytest.approx([x, x - 100] if x > 500 else [x])
+        assert found.distances[0] == pytest.approx(30)
+    assert len(roads.near((0.0, 0.0), 9_900.0).edges) == 20
+    assert len(roads.near((0.0, 50_000.0), 100.0).edges) == 0

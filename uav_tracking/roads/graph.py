@@ -15,6 +15,8 @@ from uav_tracking.roads.buildings import Buildings
 
 CELL = 40.0
 """Side of the squares by which pieces of road are indexed. No piece is longer."""
+MARGIN = 2000.0
+"""Metres of road indexed around a query, so that the next ones find them ready."""
 GAP = 1.0
 """All edges are laid end to end on one ruler, this far apart, so that one interpolation places any point."""
 
@@ -43,6 +45,18 @@ class Nearby(NamedTuple):
     """(K, 2)"""
     tangents: Array
     """(K, 2) unit vectors in the direction of travel."""
+
+
+class _Index(NamedTuple):
+    """N short straight pieces in the order of their cells: all those of the square within `reach` of (`x`, `y`)."""
+
+    x: float
+    y: float
+    reach: float
+    cells: Array
+    edges: Array
+    pieces: Array
+    """(N, 6) start, tangent, size, and offset along the edge."""
 
 
 def ranges(starts: Array, stops: Array) -> Array:
@@ -143,8 +157,8 @@ class RoadMap:
 
     def near(self, point: Any, radius: float) -> Nearby:
         """The edges that pass within `radius` of a (2,) point."""
-        keys, edges, pieces = self._index
         x, y, reach = float(point[0]), float(point[1]), radius + CELL / 2
+        keys, edges, pieces = self._index_over(x, y, radius)[3:]
         columns = np.arange(math.floor((x - reach) / CELL), math.floor((x + reach) / CELL) + 1) * 2.0**24
         rows = ((y - reach) // CELL, (y + reach) // CELL + 1)
         found = ranges(keys.searchsorted(columns + rows[0]), keys.searchsorted(columns + rows[1]))
@@ -201,16 +215,35 @@ class RoadMap:
         return np.r_[0.0, np.cumsum(steps)]
 
     @cached_property
-    def _index(self) -> tuple[Array, Array, Array]:
-        """Short straight pieces in the order of their cells: the cell, the edge, and start, tangent, size, offset."""
-        sizes = np.diff(self._ruler)
-        sizes[self.first_point[1:-1] - 1] = 0.0
+    def _bounds(self) -> tuple[Array, Array]:
+        starts = self.first_point[:-1]
+        return np.minimum.reduceat(self.points, starts), np.maximum.reduceat(self.points, starts)
+
+    @cached_property
+    def _indexes(self) -> list[_Index]:
+        """The last few, which are replaced and never changed: stages in different threads may share a map."""
+        return []
+
+    def _index_over(self, x: float, y: float, radius: float) -> _Index:
+        """Only the part of the map in use is indexed: a whole city would take 200 MB, and stall the first query."""
+        for index in self._indexes.copy():
+            if max(abs(x - index.x), abs(y - index.y)) + radius <= index.reach:
+                return index
+        (low, high), reach = self._bounds, radius + MARGIN
+        edges = np.flatnonzero(((high >= (x - reach, y - reach)) & (low <= (x + reach, y + reach))).all(axis=1))
+        index = _Index(x, y, reach, *self._pieces(edges))
+        self._indexes[:] = [index, *self._indexes[:3]]
+        return index
+
+    def _pieces(self, edges: Array) -> tuple[Array, Array, Array]:
+        segment = ranges(self.first_point[edges], self.first_point[edges + 1] - 1)
+        sizes = self._ruler[segment + 1] - self._ruler[segment]
         counts = np.ceil(sizes / CELL).astype(np.intp)
-        segment = np.repeat(np.arange(len(sizes)), counts)
+        segment, sizes = np.repeat(segment, counts), np.repeat(sizes, counts)
         edges = self.first_point.searchsorted(segment, side="right") - 1
-        size = sizes[segment] / counts[segment]
+        size = sizes / np.repeat(counts, counts)
         before = ranges(np.zeros_like(counts), counts) * size
-        tangents = np.diff(self.points, axis=0)[segment] / sizes[segment, None]
+        tangents = (self.points[segment + 1] - self.points[segment]) / sizes[:, None]
         starts = self.points[segment] + tangents * before[:, None]
         keys = ((starts + tangents * size[:, None] / 2) // CELL) @ (2.0**24, 1.0)
         offsets = self._ruler[segment] + before - self.stations[edges]

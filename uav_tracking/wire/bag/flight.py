@@ -18,7 +18,7 @@ from uav_tracking.messages.sensors import Picture, Pose
 from uav_tracking.wire import camera, topics
 from uav_tracking.wire.bag.reader import Bag, Recorded
 from uav_tracking.wire.bag.sources import TRANSFORMS, Finder
-from uav_tracking.wire.bag.writer import SIMULATED
+from uav_tracking.wire.bag.storage import SIMULATED
 from uav_tracking.wire.basics import CAMERA_FRAME, Reader, seconds
 from uav_tracking.wire.gimbal import Transforms
 

@@ -12,6 +12,8 @@ from uav_tracking.geometry.frames import Array
 MAX_RECORD = 2**30
 """Bytes. A record that claims more is damage."""
 CACHED_CHUNKS = 12
+SIMULATED = "uav_tracking_simulated"
+"""The key, in a bag's custom data, of a sentence on what was simulated."""
 
 
 class Damage(Exception):

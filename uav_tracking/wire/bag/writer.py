@@ -9,11 +9,9 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from uav_tracking.messages.autopilot import GimbalCommand
 from uav_tracking.messages.sensors import GimbalFrame
 from uav_tracking.wire import topics
+from uav_tracking.wire.bag.storage import SIMULATED
 from uav_tracking.wire.bag.types import known_types, make
 from uav_tracking.wire.gimbal_commands import JOINT_COMMAND, MANAGER_COMMAND
-
-SIMULATED = "uav_tracking_simulated"
-"""The key, in a bag's custom data, of a sentence on what was simulated."""
 
 
 class BagWriter:
