@@ -31,7 +31,7 @@ class Mcap:
         self.lost: int | None = None
         self.index = self._index()
 
-    def read(self, chunk: int, offset: int) -> bytes | memoryview:
+    def read(self, chunk: int, offset: int) -> bytes:
         if chunk == NO_CHUNK:
             return self._body(offset)[MESSAGE_HEAD.size :]
         data = self._chunk(chunk)
@@ -133,12 +133,12 @@ class Mcap:
         data = unpacked(body[CHUNK_HEAD.size + 4 + len(method) + 8 :], method)
         return data, len(data) == size and checksum not in (0, zlib.crc32(data) if checksum else 0)
 
-    def _checked_chunk(self, chunk: int) -> memoryview:
+    def _checked_chunk(self, chunk: int) -> bytes:
         try:
             data, corrupt = self._unpack(chunk)
         except (Damage, struct.error):
-            return memoryview(b"")
-        return memoryview(b"" if corrupt else data)
+            return b""
+        return b"" if corrupt else data
 
 
 def _u16(data: bytes) -> int:

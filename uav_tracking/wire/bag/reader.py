@@ -75,7 +75,7 @@ class Bag(ExitStack):
     def decoded(self, topic: Recorded, file: int, chunk: int, offset: int) -> Any:
         try:
             data = self._readers[file](chunk, offset)
-            return topic.decode(unpacked(bytes(data), "zstd") if data[:4] == ZSTD_MAGIC else data)
+            return topic.decode(unpacked(data, "zstd") if data[:4] == ZSTD_MAGIC else data)
         except (Damage, SerdeError, TypesysError, struct.error, LookupError, ValueError, OverflowError):
             raise BadMessage("unreadable in the bag") from None
 

@@ -39,9 +39,9 @@ class Ros1:
         self.lost = None if whole else size - position
         self.index = np.array(rows, np.int64).reshape(-1, 4)
 
-    def read(self, chunk: int, offset: int) -> memoryview:
+    def read(self, chunk: int, offset: int) -> bytes:
         data = self._chunk(chunk)
-        return memoryview(data)[offset + 4 : offset + 4 + struct.unpack_from("<I", data, offset)[0]]
+        return data[offset + 4 : offset + 4 + struct.unpack_from("<I", data, offset)[0]]
 
     def close(self) -> None:
         self._file.close()

@@ -36,7 +36,7 @@ class Storage(Protocol):
     lost: int | None
     """Bytes at the end that cannot be read; None for a whole file."""
 
-    def read(self, chunk: int, offset: int) -> bytes | memoryview:
+    def read(self, chunk: int, offset: int) -> bytes:
         """One serialised message. Raises `Damage`."""
 
     def close(self) -> None: ...
