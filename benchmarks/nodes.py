@@ -21,11 +21,10 @@ from uav_tracking.messages.autopilot import EnableFlight, EnableGimbal, Setpoint
 from uav_tracking.messages.sensors import Picture
 from uav_tracking.messages.tracking import Target, TrackState
 from uav_tracking.roads.buildings import Buildings
-from uav_tracking.ros.diagnostics import DIAGNOSTICS
 from uav_tracking.ros.node import StageNode, open_node
 from uav_tracking.ros.processes import Nodes
 from uav_tracking.ros.simulator import speak_as_aircraft
-from uav_tracking.ros.topics import RELIABLE
+from uav_tracking.ros.topics import DIAGNOSTICS, RELIABLE
 from uav_tracking.simulation.simulator import Simulator
 
 WARM_UP, MEASURED, STEP = 10.0, 20.0, 0.005

@@ -24,7 +24,7 @@ def actions(launch: Launch) -> list:
     command = ["ros2", "bag", "play", str(bag), "--clock", "50", "--rate", launch["rate"], "--delay", launch["delay"]]
     command += ["--topics", *(launch.topic(topic.name) for topic in played)]
     player = ExecuteProcess(cmd=command, output="screen", additional_env=picture_profile(), on_exit=Shutdown())
-    return [keep_on_this_machine(), *launch.stages(detector=detect), player, *launch.onlookers()]
+    return [*keep_on_this_machine(), *launch.stages(detector=detect), player, *launch.onlookers()]
 
 
 def generate_launch_description() -> LaunchDescription:

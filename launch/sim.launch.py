@@ -11,7 +11,7 @@ def actions(launch: Launch) -> list:
     chosen = {"seed": launch["seed"], "simulator.camera.output": launch["camera"], "map": launch.config.map or "town"}
     launch.config = changed(launch.config, {name: value for name, value in chosen.items() if value})
     return [
-        keep_on_this_machine(),
+        *keep_on_this_machine(),
         *launch.stages(detector=launch.config.simulator.camera.output == "pictures"),
         launch.ours("autopilot"),
         launch.ours("simulator", additional_env=picture_profile(), respawn=False, on_exit=Shutdown()),

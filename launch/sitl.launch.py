@@ -45,7 +45,7 @@ def actions(launch: Launch) -> list:
     server = ["gz", "sim", "-s", "-r", *([] if gui else ["--headless-rendering"]), str(write_world(folder))]
     models = os.pathsep.join(filter(None, (str(px4.models), os.environ.get("GZ_SIM_RESOURCE_PATH"))))
     return [
-        keep_on_this_machine(),
+        *keep_on_this_machine(),
         SetEnvironmentVariable("GZ_IP", "127.0.0.1"),
         SetEnvironmentVariable("GZ_SIM_RESOURCE_PATH", models),
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: shutil.rmtree(folder, ignore_errors=True))),

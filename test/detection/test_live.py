@@ -54,6 +54,15 @@ def test_the_tracker_answers_while_yolo_hangs(scene, monkeypatch):
         go.set()
 
 
+def test_a_picture_is_done_only_once_yolo_is(scene, monkeypatch):
+    order, done = [], threading.Event()
+    monkeypatch.setattr(scene, "detect", lambda *_: done.wait(0.1) or order.append("looked") or [])
+    with live("default", queue.Queue()) as detector:
+        detector.offer(lambda: scene.picture(0.0), done.set)
+        assert done.wait(PATIENCE)
+    assert order == ["looked"]
+
+
 def test_a_fault_on_its_thread_reaches_the_caller(scene):
     with live("paper", queue.Queue()) as detector, pytest.raises(ZeroDivisionError):
         for _ in range(100 * PATIENCE):

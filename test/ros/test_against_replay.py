@@ -17,8 +17,8 @@ from uav_tracking.messages.tracking import Target
 from uav_tracking.ros import topics
 from uav_tracking.ros.interfaces import make, ros_type
 from uav_tracking.ros.node import open_node
-from uav_tracking.ros.pace import Pace
 from uav_tracking.ros.processes import Nodes
+from uav_tracking.ros.simulator import keep_pace
 from uav_tracking.wire import topics as wire
 from uav_tracking.wire.bag.flight import Flight
 from uav_tracking.wire.basics import write_header
@@ -35,11 +35,10 @@ def live_track(bag, method):
     targets, now, end = [], waiting[0][0], waiting[-1][0]
     with Nodes({"method": method}) as nodes, open_node("player", nodes.arguments) as node:
         nodes.start(*STAGES)
-        pace = Pace(STAGES, 10.0, math.inf, time.monotonic())
+        pace = keep_pace(node, STAGES, 10.0, math.inf)
         clock = node.create_publisher(ros_type("rosgraph_msgs/msg/Clock"), "/clock", 1)
         node.give(wire.POSE, wire.IMU, wire.GPS, gimbal, wire.CAMERA_INFO, wire.DETECTIONS, qos=topics.STREAM)
         node.take(Target, targets.append)
-        node.take(topics.Progress, lambda done: pace.hear(done.stage, done.time, time.monotonic()))
 
         def step():
             nonlocal now

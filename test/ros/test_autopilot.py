@@ -10,13 +10,13 @@ from rcl_interfaces.msg import ParameterType, ParameterValue
 from support.live import wait
 
 from uav_tracking.geometry.frames import from_euler
-from uav_tracking.messages.autopilot import OFFBOARD, Airborne, FlightState
+from uav_tracking.messages.autopilot import OFFBOARD, Airborne, EnableFlight, FlightState
 from uav_tracking.messages.sensors import Home, Pose
 from uav_tracking.ros import autopilot, topics
+from uav_tracking.ros.dds import private_domain
 from uav_tracking.ros.interfaces import ros_type
 from uav_tracking.ros.links import Outlet
 from uav_tracking.ros.node import open_node
-from uav_tracking.ros.processes import private_domain
 from uav_tracking.wire import autopilot as wire
 from uav_tracking.wire.topics import POSE
 
@@ -51,6 +51,8 @@ class Mavros:
         known = {
             "COM_OBL_RC_ACT": ParameterValue(type=ParameterType.PARAMETER_INTEGER, integer_value=self.failsafe),
             "COM_OF_LOSS_T": ParameterValue(type=ParameterType.PARAMETER_DOUBLE, double_value=1.0),
+            "GF_ACTION": ParameterValue(type=ParameterType.PARAMETER_INTEGER, integer_value=3),
+            "GF_MAX_HOR_DIST": ParameterValue(type=ParameterType.PARAMETER_DOUBLE, double_value=1050.0),
         }
         response.values = [known.get(name, ParameterValue()) for name in request.names]
         return response
@@ -94,7 +96,7 @@ def test_from_refusal_to_setpoints_and_the_gimbal():
 
         mavros.failsafe = 5
         # A stalled machine makes the pose stale, so the operator keeps asking.
-        node.every(1.0, lambda: mavros.setpoints or node.say(autopilot.EnableFlight(node.now(), True)))
+        node.every(1.0, lambda: mavros.setpoints or node.say(EnableFlight(node.now(), True)))
         assert ask("flight", True, until="ready")
         wait(node, lambda: mavros.setpoints)
         setpoint = mavros.setpoints[0]

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import time
@@ -10,6 +9,7 @@ rclpy = pytest.importorskip("rclpy")
 from rclpy.parameter import Parameter  # noqa: E402
 
 from uav_tracking.roads.town import town, town_mission  # noqa: E402
+from uav_tracking.ros.dds import private_domain  # noqa: E402
 from uav_tracking.ros.interfaces import make, ros_type  # noqa: E402
 from uav_tracking.ros.topics import RELIABLE, STREAM  # noqa: E402
 from uav_tracking.simulation.parameters import SimulatorParameters  # noqa: E402
@@ -17,19 +17,16 @@ from uav_tracking.simulation.simulator import Simulator  # noqa: E402
 from uav_tracking.wire import topics  # noqa: E402
 from uav_tracking.wire.basics import write_header  # noqa: E402
 
-DOMAIN = 70 + os.getpid() % 25
-
 
 @pytest.fixture
-def node(monkeypatch):
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(DOMAIN))
-    context = rclpy.Context()
-    context.init()
-    node = rclpy.create_node("aircraft", namespace="uav1", context=context)
-    yield node
-    node.destroy_node()
-    context.shutdown()
+def node():
+    with private_domain():
+        context = rclpy.Context()
+        context.init()
+        node = rclpy.create_node("aircraft", namespace="uav1", context=context)
+        yield node
+        node.destroy_node()
+        context.shutdown()
 
 
 def check_while_flying(node, names, *options, start=None):

@@ -10,17 +10,18 @@ import pytest
 pytest.importorskip("launch_ros", reason="needs a ROS 2 installation: PyPI has no launch_ros")
 
 from ament_index_python.packages import get_packages_with_prefixes
+from launch.launch_context import LaunchContext
 from support.live import wait
 
 from uav_tracking.messages.autopilot import FlightState
 from uav_tracking.messages.tracking import Target, TrackState
 from uav_tracking.ros import topics
-from uav_tracking.ros.diagnostics import DIAGNOSTICS
+from uav_tracking.ros.dds import LOOPBACK, PROFILE_VARIABLES, private_domain
+from uav_tracking.ros.launching import keep_on_this_machine
 from uav_tracking.ros.node import open_node
-from uav_tracking.ros.processes import PROFILE_VARIABLES, private_domain
 from uav_tracking.wire.autopilot import STATE
 
-LOCAL = ("ROS_DOMAIN_ID", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_LOG_DIR")
+LOCAL = ("ROS_DOMAIN_ID", LOOPBACK[0], "ROS_LOG_DIR")
 
 
 @pytest.fixture
@@ -85,6 +86,14 @@ def test_a_missing_package_is_named_before_anything_starts(launch, package, word
     assert "process started" not in output
 
 
+def test_a_simulation_does_not_follow_the_shells_settings_to_other_machines(monkeypatch):
+    monkeypatch.setattr(os, "environ", dict.fromkeys(("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"), "127.0.0.1"))
+    context = LaunchContext()
+    for action in keep_on_this_machine():
+        action.execute(context)
+    assert context.environment == dict([LOOPBACK])
+
+
 def test_a_misspelt_parameter_is_refused_before_anything_starts(launch, tmp_path):
     (tmp_path / "mine.yaml").write_text("/**:\n  ros__parameters:\n    limits:\n      cieling: 100.0\n")
     status, output = launch.ended(launch("sim", "params_file:=mine.yaml"))
@@ -118,7 +127,7 @@ def test_sim_flies_a_closed_loop_in_a_namespace_and_ends_cleanly(launch, argumen
 def test_onboard_starts_the_flight_nodes_with_the_autopilot_disabled(launch):
     process, health = launch("onboard", "weights:=simulated", "use_mavros:=false", "use_camera:=false"), {}
     with open_node("watcher", []) as node:
-        node.listen(DIAGNOSTICS, topics.RELIABLE, health.update)
+        node.listen(topics.DIAGNOSTICS, topics.RELIABLE, health.update)
         wait(node, lambda: process.poll() or len([name for name in health if name.endswith(" node")]) == 7)
     assert health["autopilot"].values["state"] == "disabled"
     interrupt(launch, process, 6)

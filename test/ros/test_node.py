@@ -20,12 +20,12 @@ from uav_tracking.messages.detection import PixelSelection
 from uav_tracking.messages.sensors import Pose, Wind
 from uav_tracking.messages.tracking import Estimate, Footprint, Origin, Target, TrackState
 from uav_tracking.ros import geolocation, planner, recovery, topics
-from uav_tracking.ros.diagnostics import DIAGNOSTICS
+from uav_tracking.ros.dds import private_domain
 from uav_tracking.ros.interfaces import make, ros_type
 from uav_tracking.ros.links import Outlet
 from uav_tracking.ros.markers import Markers
 from uav_tracking.ros.node import open_node
-from uav_tracking.ros.processes import Nodes, private_domain
+from uav_tracking.ros.processes import Nodes
 from uav_tracking.stage import Health
 from uav_tracking.wire import topics as wire
 
@@ -180,7 +180,7 @@ def test_markers_draw_the_roads_and_the_mission_in_the_autopilots_frame():
 def test_diagnostics_name_a_missing_clock():
     healths = {}
     with given("use_sim_time:=true") as node:
-        node.listen(DIAGNOSTICS, topics.RELIABLE, healths.update)
+        node.listen(topics.DIAGNOSTICS, topics.RELIABLE, healths.update)
         wait(node, lambda: healths)
     assert "/clock stands still" in healths["test node"].warnings[0]
 
@@ -189,7 +189,7 @@ def test_diagnostics_name_silent_inputs_and_count_what_is_dropped():
     healths = {}
     with given() as node:
         geolocation.attach(node)
-        node.listen(DIAGNOSTICS, topics.RELIABLE, healths.update)
+        node.listen(topics.DIAGNOSTICS, topics.RELIABLE, healths.update)
         infos = node.create_publisher(ros_type(wire.CAMERA_INFO.type_name), wire.CAMERA_INFO.name, 1)
         poses = Outlet(node, wire.POSE, topics.STREAM)
         node.every(0.1, lambda: infos.publish(make(wire.CAMERA_INFO.type_name)))
@@ -204,7 +204,7 @@ def test_a_node_ends_cleanly_on_ctrl_c_twice():
     healths = {}
     with Nodes({}, use_sim_time=False) as nodes, open_node("test", nodes.arguments) as node:
         nodes.start("all_in_one")
-        node.listen(DIAGNOSTICS, topics.RELIABLE, healths.update)
+        node.listen(topics.DIAGNOSTICS, topics.RELIABLE, healths.update)
         wait(node, lambda: {"geolocation", "recovery", "prediction", "planner"} <= set(healths), nodes)
         process = nodes.processes["all_in_one"]
         process.send_signal(signal.SIGINT)

@@ -1,7 +1,6 @@
 """Each node killed in a closed loop among other cars, and started again."""
 
 import math
-import time
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -9,7 +8,7 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from support.live import LIMIT, wait
+from support.live import wait
 
 from uav_tracking.messages.search import Belief, Plan
 from uav_tracking.messages.tracking import Calibration, Target, TrackState
@@ -17,8 +16,8 @@ from uav_tracking.roads.buildings import Buildings
 from uav_tracking.roads.mission import Mission
 from uav_tracking.roads.town import town
 from uav_tracking.ros import topics
-from uav_tracking.ros.diagnostics import DIAGNOSTICS
-from uav_tracking.ros.node import open_node
+from uav_tracking.ros.inputs import NODES_FOUND
+from uav_tracking.ros.node import StageNode, open_node
 from uav_tracking.ros.processes import Nodes
 from uav_tracking.ros.simulator import serve
 from uav_tracking.simulation.simulator import Simulator, Truth
@@ -30,8 +29,6 @@ VALUES = {
     "simulator.real_time_factor": 10.0,
 }
 DEAD, BACK_WITHIN, SAME_VEHICLE = 1.0, 5.0, 8.0
-DISCOVERY = 3.5
-"""Wall seconds for the other nodes to find it too. Fast DDS repeats a missed announcement after three."""
 
 
 class Loop:
@@ -44,7 +41,7 @@ class Loop:
         serve(node, self.simulator, patience=math.inf)
         for kind, messages in self.said.items():
             node.take(kind, messages.append)
-        node.listen(DIAGNOSTICS, topics.RELIABLE, self.health.update)
+        node.listen(topics.DIAGNOSTICS, topics.RELIABLE, self.health.update)
 
     def fly(self, seconds):
         end = self.simulator.time + seconds
@@ -54,13 +51,17 @@ class Loop:
         """Returns when it came back. The clock stands while it starts, so that the machine's speed does not matter."""
         self.nodes.kill(name)
         self.fly(DEAD)
-        before, end = self._reporters(), time.monotonic() + LIMIT
         self.nodes.start(name)
-        while not self._reporters() - before:
-            assert time.monotonic() < end
-            self.nodes.check()
-            time.sleep(0.1)
-        time.sleep(DISCOVERY)
+        onlooker, health = StageNode("onlooker"), {}
+        onlooker.listen(topics.DIAGNOSTICS, topics.RELIABLE, health.update)
+
+        def found_the_others():
+            report = health.get(f"{name} node")
+            return report and int(report.values[NODES_FOUND]) == len(self.nodes.processes)
+
+        with onlooker.cleanup:
+            wait(onlooker, found_the_others, self.nodes)
+        onlooker.destroy_node()
         return self.simulator.time
 
     def since(self, kind, start):
@@ -69,12 +70,6 @@ class Loop:
     def miss(self, target):
         truth = min(self.said[Truth], key=lambda truth: abs(truth.time - target.time))
         return math.dist(target.position[:2], truth.position[:2])
-
-    def _reporters(self):
-        """A node subscribes to its stages' inputs last of all."""
-        names = (topics.ORIGIN.name, topics.TARGET.name, topics.LOOK_HINT.name, "mavros/local_position/pose")
-        found = (self.node.get_subscriptions_info_by_topic(f"/{name}") for name in names)
-        return {tuple(endpoint.endpoint_gid) for endpoints in found for endpoint in endpoints}
 
 
 @contextmanager

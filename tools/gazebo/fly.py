@@ -12,7 +12,7 @@ from session import gazebo, install
 from uav_tracking.config import load
 from uav_tracking.errors import UserError
 from uav_tracking.parameters import declarations
-from uav_tracking.replay.results import summary
+from uav_tracking.replay.terminal import announce
 from uav_tracking.roads.town import town
 from uav_tracking.ros.demo import fly
 
@@ -42,8 +42,9 @@ def judge(track: Path, car_path: np.ndarray) -> bool:
     errors = np.hypot(*(town().frame.to_local(np.column_stack([rows["lat"], rows["lon"]])) - truth).T)
     steps = np.diff(times)
     followed = steps[steps < 0.5].sum()
-    print("\n| Followed, s | Mean error, m | 95th percentile | Worst |\n|---|---|---|---|")
-    print(f"| {followed:.1f} | {errors.mean():.2f} | {np.percentile(errors, 95):.2f} | {errors.max():.2f} |")
+    print("\n| Flight, s | Followed, s | Mean error, m | 95th percentile | Worst |\n|---|---|---|---|---|")
+    cells = (f"{error:.2f}" for error in (errors.mean(), np.percentile(errors, 95), errors.max()))
+    print(f"| {DURATION:g} | {followed:.1f} | {' | '.join(cells)} |")
     return followed >= LEAST_FOLLOWED and errors.mean() <= LARGEST_MEAN_ERROR
 
 
@@ -61,7 +62,7 @@ def main() -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    print(figures["simulated"], summary(figures), f"Report: {out / 'report.html'}", sep="\n")
+    announce(figures, out)
     return 0 if judge(out / "track.csv", np.array(world.car_path)) else 1
 
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from uav_tracking.commands.options import add_options, config_from
 from uav_tracking.errors import UserError
 from uav_tracking.files import result_file
 from uav_tracking.messages.detection import Box
@@ -30,7 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="where to write the boxes")
     parser.add_argument("--annotated", type=Path, metavar="MP4", help="also write the video with the boxes drawn")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="parameters, in the nodes' YAML")
+    add_options(parser, "config")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -39,12 +40,11 @@ def run(args: argparse.Namespace) -> None:
     import cv2
     from tqdm import tqdm
 
-    from uav_tracking import config
     from uav_tracking.detection.footage import Video, follow
     from uav_tracking.detection.stage import Detector
 
     cv2.setNumThreads(0)  # Its pool costs more than it saves on such small patches.
-    parameters = config.changed(config.load(args.config), {"detector.weights": args.weights}).detector
+    parameters = config_from(args).detector
     video = Video(args.video.expanduser(), parameters.threads)
     if args.box and not (0 <= args.box.u < video.size[0] and 0 <= args.box.v < video.size[1]):
         raise UserError(f"--box lies outside the {video.size[0]} by {video.size[1]} video. Give X,Y,W,H in its pixels.")

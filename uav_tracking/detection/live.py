@@ -17,6 +17,7 @@ from uav_tracking.parameters import Method
 from uav_tracking.stage import Health
 
 OVERTAKEN = "picture was overtaken by a newer one"
+Offer = tuple[Callable[[], Picture], Callable[[], object]]
 
 
 class LiveDetector:
@@ -30,7 +31,7 @@ class LiveDetector:
         self._stage = Detector(parameters, method, self._worker)
         self._publish = publish
         self._changed = threading.Condition()
-        self._waiting: Callable[[], Picture] | None = None
+        self._waiting: Offer | None = None
         self._hints: deque[LookHint] = deque(maxlen=64)
         self._dropped: Counter[str] = Counter()
         self._closed = False
@@ -38,14 +39,14 @@ class LiveDetector:
         self._thread = threading.Thread(target=self._run, name="tracker", daemon=True)
         self._thread.start()
 
-    def offer(self, decode: Callable[[], Picture]) -> None:
-        """Returns at once. A picture that is overtaken is never decoded."""
+    def offer(self, decode: Callable[[], Picture], done: Callable[[], object] = lambda: None) -> None:
+        """Returns at once. A picture that is overtaken is never decoded; any other is `done` when YOLO is too."""
         if self._failure:  # Better that the node ends, and is started again, than that it seems well.
             raise self._failure
         with self._changed:
             if self._waiting:
                 self._dropped[OVERTAKEN] += 1
-            self._waiting = decode
+            self._waiting = decode, done
             self._changed.notify()
 
     def add(self, hint: LookHint) -> None:
@@ -64,7 +65,8 @@ class LiveDetector:
         self._worker.shutdown(cancel_futures=True)
 
     def _run(self) -> None:
-        while decode := self._next():
+        while offer := self._next():
+            decode, done = offer
             try:
                 picture = decode()
                 while self._hints:
@@ -77,9 +79,10 @@ class LiveDetector:
             except Exception as error:
                 self._failure = error
                 return
+            self._worker.submit(done)
 
-    def _next(self) -> Callable[[], Picture] | None:
+    def _next(self) -> Offer | None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed)
-            decode, self._waiting = self._waiting, None
-            return None if self._closed else decode
+            offer, self._waiting = self._waiting, None
+            return None if self._closed else offer

@@ -1,6 +1,7 @@
 """`make demo`: a simulated flight through the real nodes, over DDS on loopback, and its report."""
 
 import math
+import pickle
 import signal
 import sys
 from collections.abc import Callable, Mapping
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from uav_tracking.chain import Site, build
+from uav_tracking.chain import Site
 from uav_tracking.config import Config, changed
 from uav_tracking.errors import UserError
 from uav_tracking.files import result_folder
@@ -20,13 +21,12 @@ from uav_tracking.messages.sensors import Pose
 from uav_tracking.messages.tracking import Calibration, Estimate, Fix, Footprint, FrameReset, Origin, Target, TrackState
 from uav_tracking.replay import truth as true_track
 from uav_tracking.replay.log import FlightLog
-from uav_tracking.replay.results import FILES, summary, write_results
-from uav_tracking.replay.run import PROGRESS, smoother_of
-from uav_tracking.ros.diagnostics import DIAGNOSTICS
+from uav_tracking.replay.results import FILES, write_results
+from uav_tracking.replay.terminal import announce, progress_bar
 from uav_tracking.ros.node import StageNode, open_node
 from uav_tracking.ros.processes import Nodes
 from uav_tracking.ros.simulator import serve, stages_for
-from uav_tracking.ros.topics import RELIABLE
+from uav_tracking.ros.topics import DIAGNOSTICS, RELIABLE
 from uav_tracking.simulation.simulator import Simulator, Truth
 from uav_tracking.stage import Health
 
@@ -55,12 +55,6 @@ class Witness:
         self._state: TrackState | None = None
         for kind in (Pose, Fix, Estimate, Target, Footprint, Belief, Origin, Calibration, FrameReset):
             node.take(kind, self.log.add)
-        # The nodes keep no history, so the path in hindsight comes from a second geolocation on the same inputs.
-        geolocation = build("geolocation", node.config, node.site)
-        self.smoother = smoother_of(node.config, geolocation)
-        for taken in set(geolocation.inputs) - {Calibration, Target}:
-            node.take(taken, geolocation.add)
-        node.take(Truth, lambda truth: geolocation.advance(truth.time))
         node.take(Target, self._on_target)
         node.take(Truth, self._on_truth)
         node.listen(DIAGNOSTICS, RELIABLE, self.health.update)
@@ -89,12 +83,16 @@ def fly(
     config = changed(Config(), values)
     with result_folder(out, "demo", FILES) as draft:
         with Nodes(values) as nodes, open_node("simulator", [*nodes.arguments, "--log-level", "error"]) as node:
-            nodes.start(*stages_for(config))
+            nodes.start(*(name for name in stages_for(config) if name != "geolocation"))
+            nodes.start_module("geolocation", "uav_tracking.ros.hindsight", str(nodes.folder / "hindsight"))
             simulator = make(config, node.site)
             serve(node, simulator, patience=math.inf)
-            with tqdm(total=duration, bar_format=PROGRESS, disable=None, leave=False) as bar:
+            with progress_bar(duration) as bar:
                 witness = Witness(node, simulator, duration, bar)
                 node.spin(until=lambda: nodes.check() or witness.elapsed >= duration)
+            nodes.stop()
+            nodes.check()
+            hindsight = pickle.loads((nodes.folder / "hindsight").read_bytes())
         truth = np.array(witness.truth)
         # A node's own warnings are of its timing, which says nothing of a flight whose clock waits.
         health = {
@@ -107,7 +105,7 @@ def fly(
             title=title,
             truth=true_track.Truth(truth[:, 0], truth[:, 1:]),
             roads=node.site.roads,
-            hindsight=witness.smoother.solve() if witness.smoother else None,
+            hindsight=hindsight,
             health=health,
             simulated=simulator.description,
         )
@@ -131,7 +129,7 @@ def main() -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    print(figures["simulated"], summary(figures), f"Report: {out / 'report.html'}", sep="\n")
+    announce(figures, out)
     return 0
 
 

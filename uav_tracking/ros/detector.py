@@ -1,6 +1,7 @@
 """The `detector` node: pictures to boxes."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import cv2
@@ -50,7 +51,7 @@ class Pictures:
         self._compressed_name = node.resolve_topic_name(COMPRESSED_IMAGE.name)
         self._topic: Topic | None = None
         self._subscription = None
-        self._offered = self._begun = 0
+        self._offered = self._finished = 0
         self._paced = node.get_parameter("use_sim_time").value
         node.inputs.expect(IMAGE)
         self._choose()
@@ -71,21 +72,19 @@ class Pictures:
             self._subscription = self._node.create_subscription(ros_type(topic.type_name), topic.name, self._on, NEWEST)
 
     def _on(self, message: Any) -> None:
-        now, read = self._node.now(), self._read
+        now = self._node.now()
         self._node.inputs.streams.add(Picture(seconds(message.header.stamp) or now, UNREAD), now)
         self._offered += 1
+        self._detector.offer(partial(self._read, message, now), partial(self._finish, self._offered))
 
-        def decode(number: int = self._offered) -> Picture:
-            self._begun = number
-            if self._paced:  # The clock may be standing still for this picture, and then no tick will come.
-                self._node.say_later(self.progress(self._node.now()))
-            return read(message, now)
-
-        self._detector.offer(decode)
+    def _finish(self, number: int) -> None:
+        self._finished = number
+        if self._paced:  # The clock may be standing still for this picture, and then no tick will come.
+            self._node.say_later(self.progress(self._node.now()))
 
     def progress(self, now: float) -> list[Progress]:
-        """None while a picture waits, so that simulated time does not overtake it."""
-        return [Progress(now, "detector")] if self._begun == self._offered else []
+        """None while a picture is being worked on, so that simulated time does not run away from it."""
+        return [Progress(now, "detector")] if self._finished == self._offered else []
 
 
 def attach(node: StageNode) -> None:

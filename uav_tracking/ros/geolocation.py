@@ -1,5 +1,7 @@
 """The `geolocation` node: boxes to places on the ground."""
 
+from typing import Any
+
 from uav_tracking.chain import build
 from uav_tracking.messages.detection import Detections
 from uav_tracking.messages.tracking import Calibration, Target
@@ -8,7 +10,8 @@ from uav_tracking.ros.memory import Recall
 from uav_tracking.ros.node import StageNode, run
 
 
-def attach(node: StageNode) -> None:
+def attach(node: StageNode) -> Any:
+    """Returns the stage."""
     node.declare("rig", "geolocation")
     stage = build("geolocation", node.config, node.site)
     node.drive("geolocation", stage, without=(Detections, Calibration, Target))
@@ -16,6 +19,7 @@ def attach(node: StageNode) -> None:
     node.give(topics.ORIGIN, topics.FRAME_RESET, topics.CALIBRATION)
     recall = Recall(node, lambda kept: node.say_all(stage.add(kept)))
     node.take(Detections, lambda detections: node.say_all(stage.add(detections) if recall.done() else ()))
+    return stage
 
 
 def main() -> int:

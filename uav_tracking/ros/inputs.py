@@ -14,10 +14,13 @@ from uav_tracking.geometry.camera import Camera
 from uav_tracking.messages.sensors import GimbalAttitude
 from uav_tracking.ros import graph
 from uav_tracking.ros.links import Inlet, now
+from uav_tracking.ros.topics import PROGRESS
 from uav_tracking.stage import Health
 from uav_tracking.wire.topics import Topic
 
 GRAPH_PERIOD = 5.0
+NODES_FOUND = "nodes found"
+"""How many nodes that run stages DDS has discovered, this one included."""
 NO_CLOCK = "use_sim_time is set but /clock stands still: play the bag with --clock, start the simulator, or unset it."
 
 
@@ -52,9 +55,9 @@ class Inputs:
             self._last_look = time.monotonic()
             self._mismatches = graph.faults(self._node, self._topics)
         streams = self.streams.health(now(self._node)) if ros else Health((NO_CLOCK,))
-        return Health(
-            (*self._mismatches, *streams.warnings), self._dropped, {"CPU share": cpu / wall, **streams.values}
-        )
+        found = self._node.count_publishers(self._node.resolve_topic_name(PROGRESS.name))
+        values = {"CPU share": cpu / wall, NODES_FOUND: found, **streams.values}
+        return Health((*self._mismatches, *streams.warnings), self._dropped, values)
 
     def _clocks(self) -> tuple[float, float, float]:
         return time.monotonic(), time.process_time(), now(self._node)

@@ -1,6 +1,7 @@
 """ROS types by name, so that a node loads only the message packages that it uses."""
 
 import importlib
+import os
 from functools import cache
 from typing import Any
 
@@ -14,8 +15,13 @@ def ros_type(type_name: str) -> Any:
     try:
         return getattr(importlib.import_module(f"{package}.{kind}"), name)
     except ModuleNotFoundError:
-        debian = f"ros-$ROS_DISTRO-{package.replace('_', '-')}"
-        raise UserError(f"the ROS package {package} is missing: sudo apt install {debian}") from None
+        raise missing(package) from None
+
+
+def missing(package: str, remedy: str = "") -> UserError:
+    """`remedy` is another way out than installing it."""
+    debian = f"ros-{os.environ.get('ROS_DISTRO', '$ROS_DISTRO')}-{package.replace('_', '-')}"
+    return UserError(f"the ROS package {package} is missing: sudo apt install {debian}{remedy and ', or ' + remedy}")
 
 
 def make(type_name: str, /, **fields: Any) -> Any:

@@ -8,15 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, SetEnvironmentVariable
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    UnsetEnvironmentVariable,
+)
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from uav_tracking.config import Config, changed, load
 from uav_tracking.errors import UserError
 from uav_tracking.parameters import declarations
-from uav_tracking.ros import topics
-from uav_tracking.ros.processes import PICTURES, PROFILE_VARIABLE, PROFILE_VARIABLES, SMALL
+from uav_tracking.ros import dds, topics
+from uav_tracking.ros.interfaces import missing
 from uav_tracking.wire import autopilot, gimbal_commands
 from uav_tracking.wire import topics as wire
 
@@ -78,29 +84,24 @@ def share(package: str, remedy: str = "") -> Path:
     try:
         return Path(get_package_share_directory(package))
     except PackageNotFoundError:
-        debian = f"ros-{os.environ.get('ROS_DISTRO', 'jazzy')}-{package.replace('_', '-')}"
-        raise UserError(
-            f"the ROS package {package} is missing: sudo apt install {debian}" + (f", or {remedy}" if remedy else "")
-        ) from None
+        raise missing(package, remedy) from None
 
 
 def picture_profile() -> dict[str, str]:
     """The environment of a process that publishes raw pictures."""
-    return _profile(PICTURES)
+    return _profile(dds.PICTURES)
 
 
 def _profile(file: str) -> dict[str, str]:
     """A profile of the user's own is left alone."""
-    if any(name in os.environ for name in PROFILE_VARIABLES):
+    if any(name in os.environ for name in dds.PROFILE_VARIABLES):
         return {}
-    return {PROFILE_VARIABLE: str(share(PACKAGE) / "config" / file)}
+    return {dds.PROFILE_VARIABLE: str(share(PACKAGE) / "config" / file)}
 
 
-def keep_on_this_machine() -> SetEnvironmentVariable:
+def keep_on_this_machine() -> list[Any]:
     """So that simulated or recorded topics cannot reach an aircraft on the same network."""
-    if os.environ.get("ROS_DISTRO") == "humble":
-        return SetEnvironmentVariable("ROS_LOCALHOST_ONLY", "1")
-    return SetEnvironmentVariable("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    return [SetEnvironmentVariable(*dds.LOOPBACK), *map(UnsetEnvironmentVariable, dds.OUTWARD)]
 
 
 class Launch:
@@ -149,7 +150,7 @@ class Launch:
         """Every node gets all the values, so that one under a stage's name in the file reaches `all_in_one` too."""
         values = {name: value for name, declared, value in declarations(self.config) if value != declared.default}
         return self.node(
-            PACKAGE, executable, *([values] if values else []), **{"additional_env": _profile(SMALL), **more}
+            PACKAGE, executable, *([values] if values else []), **{"additional_env": _profile(dds.SMALL), **more}
         )
 
     def stages(self, detector: bool = True) -> list[Node]:

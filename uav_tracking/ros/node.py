@@ -177,7 +177,7 @@ def open_node(name: str, arguments: Sequence[str] | None = None) -> Iterator[Sta
             yield node
 
 
-def run(name: str, *attachments: Callable[[StageNode], None]) -> int:
+def run(name: str, *attachments: Callable[[StageNode], object]) -> int:
     """Runs a node until SIGINT or SIGTERM, and returns its exit status."""
     signals: list[int] = []
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -4,58 +4,20 @@ It stands in for `ros2 launch`, which the ROS 2 wheels lack.
 """
 
 import os
-import random
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
 from uav_tracking.config import to_yaml
 from uav_tracking.errors import UserError
+from uav_tracking.ros.dds import CONFIG, PICTURES, PROFILE_VARIABLE, SMALL, private_domain
 
-CONFIG = Path(__file__).parents[2] / "config"
-PICTURES, SMALL = "fastdds.xml", "fastdds_small.xml"
-PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
-PROFILE_VARIABLE = PROFILE_VARIABLES[os.environ.get("ROS_DISTRO") in ("humble", "iron", "jazzy")]
-"""Its name changed with Kilted, which warns of the old one."""
-OUTWARD = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", *PROFILE_VARIABLES)
-"""Settings by which a user's shell could join the nodes to a real aircraft."""
-FIRST_PORT, PORTS_A_DOMAIN, FIRST_PARTICIPANT = 7400, 250, 10
 GRACE = 20.0
-
-
-@contextmanager
-def private_domain() -> Iterator[None]:
-    """Keeps this process's DDS, and its children's, on loopback and in a domain that nothing else here uses."""
-    before = os.environ.copy()
-    with socket.socket(type=socket.SOCK_DGRAM) as claim, tempfile.TemporaryDirectory() as logs:
-        domain = next((domain for domain in random.sample(range(1, 101), 100) if _claimed(claim, domain)), None)
-        if domain is None:
-            raise UserError("no ROS domain from 1 to 100 is free on this machine")
-        for name in OUTWARD:
-            os.environ.pop(name, None)
-        os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_LOG_DIR=logs)
-        os.environ[PROFILE_VARIABLE] = str(CONFIG / PICTURES)
-        try:
-            yield
-        finally:
-            os.environ.clear()
-            os.environ.update(before)
-
-
-def _claimed(claim: socket.socket, domain: int) -> bool:
-    """Holds the domain's last port, if that and its first participant's are free."""
-    first = FIRST_PORT + PORTS_A_DOMAIN * domain
-    with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", first + FIRST_PARTICIPANT))
-        claim.bind(("127.0.0.1", first + PORTS_A_DOMAIN - 1))
-        return True
-    return False
 
 
 class Nodes(ExitStack):
@@ -64,19 +26,23 @@ class Nodes(ExitStack):
     def __init__(self, values: Mapping[str, Any], use_sim_time: bool = True) -> None:
         super().__init__()
         self.enter_context(private_domain())
-        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.callback(self.stop)
-        parameters = self._folder / "parameters.yaml"
+        parameters = self.folder / "parameters.yaml"
         parameters.write_text(to_yaml(values), encoding="utf-8")
         self.arguments = ["--ros-args", "--params-file", str(parameters), "-p", f"use_sim_time:={use_sim_time}"]
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, *names: str) -> None:
         for name in names:
-            environment = os.environ | {PROFILE_VARIABLE: str(CONFIG / (PICTURES if name == "simulator" else SMALL))}
-            with self._log(name, "ab") as log:
-                command = [sys.executable, "-m", f"uav_tracking.ros.{name}", *self.arguments]
-                self.processes[name] = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+            self.start_module(name, f"uav_tracking.ros.{name}")
+
+    def start_module(self, name: str, module: str, *words: str) -> None:
+        """Runs `module` as the node called `name`. `words` go before the ROS arguments."""
+        environment = os.environ | {PROFILE_VARIABLE: str(CONFIG / (PICTURES if name == "simulator" else SMALL))}
+        with self._log(name, "ab") as log:
+            command = [sys.executable, "-m", module, *words, *self.arguments]
+            self.processes[name] = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
 
     def kill(self, name: str) -> None:
         process = self.processes.pop(name)
@@ -105,4 +71,4 @@ class Nodes(ExitStack):
                 process.wait()
 
     def _log(self, name: str, mode: str) -> IO[bytes]:
-        return (self._folder / f"{name}.log").open(mode)
+        return (self.folder / f"{name}.log").open(mode)

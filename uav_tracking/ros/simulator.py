@@ -1,6 +1,7 @@
 """The `simulator` node: the aircraft, its camera and MAVROS, and the clock that the other nodes go by."""
 
 import time
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from uav_tracking.chain import STAGES, Site
@@ -10,11 +11,12 @@ from uav_tracking.messages.autopilot import Setpoint
 from uav_tracking.messages.detection import LookHint
 from uav_tracking.messages.sensors import GpsFix
 from uav_tracking.ros import topics
+from uav_tracking.ros.inputs import NODES_FOUND
 from uav_tracking.ros.interfaces import make, ros_type
 from uav_tracking.ros.links import Outlet
-from uav_tracking.ros.mavros_services import answer_as_mavros, call_as_operator
 from uav_tracking.ros.node import StageNode, run
 from uav_tracking.ros.pace import Pace
+from uav_tracking.ros.simulated_services import answer_as_mavros, call_as_operator
 from uav_tracking.simulation.simulator import Simulator
 from uav_tracking.stage import Health
 from uav_tracking.wire import autopilot
@@ -55,13 +57,25 @@ def speak_as_aircraft(node: StageNode, simulator: Simulator) -> None:
     call_as_operator(node)
 
 
+def keep_pace(node: StageNode, stages: Collection[str], factor: float, patience: float) -> Pace:
+    """A `Pace` that hears from the nodes."""
+    pace = Pace(stages, factor, patience, time.monotonic())
+
+    def meet(healths: Mapping[str, Health]) -> None:
+        pace.meet(healths, max((int(health.values.get(NODES_FOUND, 0)) for health in healths.values()), default=0))
+
+    node.listen(topics.DIAGNOSTICS, topics.RELIABLE, meet)
+    node.take(topics.Progress, lambda done: pace.hear(done.stage, done.time, time.monotonic()))
+    return pace
+
+
 def serve(node: StageNode, simulator: Simulator, patience: float = PATIENCE) -> None:
     """Flies `simulator`, and after each step says its `Truth` within the node."""
     node.declare("simulator")
     node.get_logger().info(simulator.description)
     speak_as_aircraft(node, simulator)
     factor = simulator.parameters.real_time_factor
-    pace = Pace(stages_for(node.config), factor, patience, time.monotonic())
+    pace = keep_pace(node, stages_for(node.config), factor, patience)
     clock = node.create_publisher(ros_type("rosgraph_msgs/msg/Clock"), "/clock", topics.RELIABLE)
     true_place = Outlet(node, TRUTH, topics.RELIABLE)
     queued = False
@@ -101,14 +115,10 @@ def serve(node: StageNode, simulator: Simulator, patience: float = PATIENCE) -> 
             queued = True
             node.soon(step)
 
-    def hear(progress: topics.Progress) -> None:
-        pace.hear(progress.stage, progress.time, time.monotonic())
-        step_in_turn()
-
     node.diagnostics.sources["simulator"] = health
     node.every(REPEAT, refuse_real_aircraft)
     node.every(REPEAT, tell_time)
-    node.take(topics.Progress, hear)
+    node.take(topics.Progress, lambda _: step_in_turn())
     node.every(max(STEP / factor / 2, 0.01), step_in_turn)
 
 

@@ -9,9 +9,9 @@ from uav_tracking.messages.detection import LookHint
 from uav_tracking.messages.search import Belief, Plan
 from uav_tracking.messages.sensors import Home, Wind
 from uav_tracking.messages.tracking import Calibration, Estimate, Fix, Footprint, FrameReset, Origin, Target, Trajectory
-from uav_tracking.ros.convert import search, surroundings, tracking
+from uav_tracking.ros.convert import health, search, surroundings, tracking
 from uav_tracking.wire import topics as wire
-from uav_tracking.wire.basics import write_header
+from uav_tracking.wire.basics import seconds, write_header
 from uav_tracking.wire.topics import Topic
 
 STREAM = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -37,7 +37,7 @@ class Pair(Topic):
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """A stage has done all that was due by `time`. The simulator holds its clock back for the slowest."""
+    """A stage has done all that was due by `time`, which is zero until it has heard the clock."""
 
     time: float
     stage: str
@@ -94,9 +94,10 @@ PROGRESS = Topic(
     "uav_tracking/progress",
     "std_msgs/msg/Header",
     Progress,
-    lambda message, time: Progress(time, message.frame_id),
+    lambda message, _: Progress(seconds(message.stamp), message.frame_id),
     lambda make, progress: write_header(make, progress.time, progress.stage),
 )
+DIAGNOSTICS = Topic("diagnostics", TABLES, dict, health.read_healths)
 
 INPUTS: dict[Topic, QoSProfile] = {
     **dict.fromkeys((wire.POSE, wire.IMU, wire.GPS, wire.JOINTS, wire.GIMBAL_STATUS, WIND), STREAM),
@@ -108,5 +109,5 @@ INPUTS: dict[Topic, QoSProfile] = {
     PROGRESS: STREAM,
 }
 """Where a node gets each class of message that its stages take, and how it subscribes."""
-FROM_ANYONE = (wire.SELECT_PIXEL, wire.SELECT_POINT, wire.SENSOR_REPORT)
-"""Their senders come and go, so a message with no stamp means now even after others that had one."""
+FROM_ANYONE = (wire.SELECT_PIXEL, wire.SELECT_POINT, wire.SENSOR_REPORT, PROGRESS, DIAGNOSTICS)
+"""Their senders come and go, so a message with no stamp is taken even after others that had one."""

@@ -4,9 +4,8 @@ from typing import Any
 
 from rcl_interfaces.msg import ParameterType, ParameterValue
 
-from uav_tracking.messages.autopilot import EnableFlight, EnableGimbal, GimbalClaim, Stream, StreamRequest
-from uav_tracking.ros.autopilot import Caller
-from uav_tracking.ros.interfaces import ros_type
+from uav_tracking.messages.autopilot import GimbalClaim, Stream, StreamRequest
+from uav_tracking.ros import services
 from uav_tracking.ros.node import StageNode
 from uav_tracking.simulation.simulator import Simulator
 
@@ -29,19 +28,15 @@ def answer_as_mavros(node: StageNode, simulator: Simulator) -> None:
         response.success = True
         return response
 
-    for type_name, name, answer in (
-        ("rcl_interfaces/srv/GetParameters", "mavros/param/get_parameters", get_parameters),
-        ("mavros_msgs/srv/MessageInterval", "mavros/set_message_interval", set_interval),
-        ("mavros_msgs/srv/GimbalManagerConfigure", "mavros/gimbal_control/manager/configure", configure_gimbal),
-    ):
-        node.create_service(ros_type(type_name), name, answer)
+    services.PX4_PARAMETERS.offer(node, get_parameters)
+    services.MESSAGE_INTERVAL.offer(node, set_interval)
+    services.GIMBAL_CONTROL.offer(node, configure_gimbal)
 
 
 def call_as_operator(node: StageNode) -> None:
-    flight = Caller(node, "std_srvs/srv/SetBool", "uav_tracking/enable_flight")
-    gimbal = Caller(node, "std_srvs/srv/SetBool", "uav_tracking/enable_gimbal")
-    node.take(EnableFlight, lambda asked: flight.call(data=asked.enable))
-    node.take(EnableGimbal, lambda asked: gimbal.call(data=asked.enable))
+    callers = {kind: services.Caller(node, service) for kind, service in services.SWITCHES.items()}
+    for kind in callers:
+        node.take(kind, lambda asked: callers[type(asked)].call(data=asked.enable))
 
 
 def _value(value: float | None) -> ParameterValue:
