@@ -75,9 +75,7 @@ def _predicted(tracker: Tracker, ahead: float) -> tuple[Array, Array]:
     # The delay's column is there for its uncertainty: its value is in `ahead` already.
     mean[0] -= v_east * tracker.delay
     mean[1] -= v_north * tracker.delay
-    if (
-        correction := tracker.scene.as_configured.correction(tracker.scene.filter, not tracker.learning_delay)
-    ) is not None:
+    if (correction := tracker.correction()) is not None:
         shift = matrix @ correction
         mean += shift
         covariance += np.outer(shift, shift)

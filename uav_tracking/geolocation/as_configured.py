@@ -35,6 +35,11 @@ class AsConfigured:
     def chance(self) -> float:
         return 1 / (1 + math.exp(-self.log_odds)) if self.log_odds >= SETTLED else 0.0
 
+    @property
+    def share(self) -> float:
+        """Of the correction that is made. The likelier answer is taken whole, since that makes the mean miss least."""
+        return min(1.0, 2 * self.chance)
+
     def correction(self, imm: Imm, shaking: bool) -> Array | None:
         """What to add to the first `SIZE` states for the answer. None once the rig has shown itself to be off.
 
@@ -54,4 +59,4 @@ class AsConfigured:
         if shaking:
             return steadied + cross @ pull
         self.log_odds = math.log(PRIOR_ODDS) + self._log_start - 0.5 * (np.linalg.slogdet(spread)[1] + miss @ pull)
-        return cross @ pull * self.chance
+        return cross @ pull * self.share

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from uav_tracking.geolocation.scene import Scene
+from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
 from uav_tracking.messages.detection import Box
 
@@ -33,6 +34,8 @@ LOOKS_SAME, LOOKS_OTHER = 300.0, 0.004
 """The most that looks can count, for and against."""
 PLAINLY_OTHER = -1.9
 """Mean `likeness` at which a vehicle is ruled out."""
+QUICK_HITS = 3
+"""Enough after a short gap, when the target can only be in a small area, or for a vehicle known by its looks."""
 BESIDE = 2
 """Pictures beside the target after which a vehicle is known to be another."""
 STILL = np.diag([1.0, 1.0, 0.0, 0.0])
@@ -85,6 +88,11 @@ def likeness(box: Box) -> float:
     return 1.0 if box.held else -3.0 if box.unlike else -1.0
 
 
+def is_recognised(vehicle: Vehicle) -> bool:
+    """The detector has held every one of its few boxes. A look-alike is seldom held so steadily."""
+    return vehicle.likeness >= max(vehicle.hits, QUICK_HITS)
+
+
 def normal(offsets: Array, covariances: Array) -> Array:
     """Gaussian densities of (..., k) offsets under (..., k, k) covariances."""
     distances = (offsets * np.linalg.solve(covariances, offsets[..., None])[..., 0]).sum(axis=-1)
@@ -134,7 +142,9 @@ class Traffic:
                 stranger *= min(1.0, emerging * max(vehicle.first_seen - lost.time, 1.0) / DWELL)
             false = moving * FALSE_BOXES * math.exp(-FALSE_FADE * vehicle.scores)
             looks = 1.0
-            if self.appearance_known:
+            if is_recognised(vehicle):
+                looks = LOOKS_SAME
+            elif self.appearance_known:
                 looks = math.exp(min(max(vehicle.likeness, math.log(LOOKS_OTHER)), math.log(LOOKS_SAME)))
                 looks *= vehicle.likeness > PLAINLY_OTHER * vehicle.hits
             vehicle.odds = float(looks * target / (stranger + false + 1e-30))

@@ -11,7 +11,7 @@ from uav_tracking.geolocation import state
 from uav_tracking.geolocation.driving import SIZE
 from uav_tracking.geometry.frames import Array
 
-SIGMA = 2.0
+SIGMA = 2.5
 LENGTHS = np.geomspace(250.0, 1200.0, 8)
 WAYS = np.arange(len(LENGTHS)) * math.pi * 3 / 8
 NUMBERS = math.tau / LENGTHS[:, None] * np.column_stack((np.cos(WAYS), np.sin(WAYS)))

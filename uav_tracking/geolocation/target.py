@@ -5,21 +5,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uav_tracking.geolocation.identity import BESIDE, PLACE_AND_SPEED, PLAINLY_OTHER, Lost, Traffic
+from uav_tracking.geolocation.identity import (
+    BESIDE,
+    PLACE_AND_SPEED,
+    PLAINLY_OTHER,
+    QUICK_HITS,
+    Lost,
+    Traffic,
+    is_recognised,
+)
 from uav_tracking.geolocation.scene import SPEED_SIGMA, Scene
 from uav_tracking.geolocation.vehicle import STEADY_HITS, Vehicle
 
-QUICK_HITS = 3
-"""Enough after a short gap, when the target can only be in a small area."""
 CERTAIN, PROBABLE, LIKELY = 0.95, 0.75, 0.3
 """Chances: to adopt a vehicle at once, to adopt it after `EVIDENCE_TIME`, and to ask for a longer look at it."""
+POSSIBLE = 0.002
+"""The chance that earns a longer look for a vehicle which the detector holds: a search would look away in a second."""
 EVIDENCE_TIME = 2.0
 LONGEST_LOOK = 5.0
 SECOND_THOUGHTS, BETTER = 8.0, 5.0
 FOLLOWED_TIME, FOLLOWED_WAY, FOLLOWED_OFF_CENTRE = 12.0, 50.0, 0.2
 PROBATION = 1.0
 """Seconds. An adopted vehicle that vanishes sooner was a mistake, and the search goes on as before."""
+STRANGER = -6.0
+"""The fall in `likeness` since its adoption at which a vehicle is given up as a look-alike."""
 FRESH = 0.6
+FIRST_WAIT = 2.0
+"""Seconds for which a central vehicle that has lost its box keeps others from being the first target."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,9 @@ class TargetKeeper:
         self._coast = coast
         self._before_adoption: Lost | None = None
         self._adopted = -math.inf
+        self._least_likeness = -math.inf
+        self._central = (math.inf, -math.inf)
+        """How far off centre the best first target was, and when."""
         self._weighed_against: Lost | None = None
         self._choice: Choice | None = None
 
@@ -79,6 +94,10 @@ class TargetKeeper:
 
     def review(self, scene: Scene, time: float, may_pick: bool) -> None:
         """After each picture: puts another of its vehicles in the target's place, if there is reason to."""
+        if self._is_a_stranger(scene.vehicles[0], time):
+            self.lost, self._before_adoption = self._before_adoption, None
+            scene.release(as_neighbour=True)
+            scene.vehicles[-1].beside_target = BESIDE
         target = scene.vehicles[0]
         if self._choice and time > self._choice.until:
             self._choice = None
@@ -97,12 +116,21 @@ class TargetKeeper:
                 self._before_adoption = None if self._choice else self.lost
             self.identity = scene.vehicles[index].identity = max(self.identity, 1)
             self._adopted, self._choice = time, None
+            self._least_likeness = scene.vehicles[index].likeness + STRANGER
             scene.adopt(index)
         if scene.vehicles[0].last_seen == time:
             self.saw(scene, time)
 
     def _is_on_probation(self, target: Vehicle) -> bool:
         return bool(target.identity and self._before_adoption and target.last_seen - target.first_seen < PROBATION)
+
+    def _is_a_stranger(self, target: Vehicle, time: float) -> bool:
+        """It was just taken for the lost target, and the detector holds it only now and then, as a look-alike.
+
+        One that is never held says less: the detector may have lost the target's looks.
+        """
+        on_trial = target.identity and self._before_adoption and time - self._adopted < SECOND_THOUGHTS
+        return bool(on_trial and -target.hits < target.likeness < self._least_likeness)
 
     def _weighed(self, scene: Scene, time: float, lost: Lost, indices: list[int]) -> int:
         """The likeliest of these. Only a vehicle's first moments say where it came from, so its odds then stay."""
@@ -132,15 +160,27 @@ class TargetKeeper:
         self.candidate = None
         if not (index := self._weighed(scene, time, lost, indices)):
             return 0
-        vehicle = scene.vehicles[index]
-        watched = vehicle.last_seen - vehicle.first_seen
+        vehicle, by_looks = scene.vehicles[index], self.traffic.appearance_known
+        recognised = is_recognised(vehicle)
+        watched = max(vehicle.last_seen - vehicle.first_seen, EVIDENCE_TIME * recognised)
         # Waiting speaks for a vehicle only if its looks do not speak against it.
-        hidden = 1.0 if self.traffic.appearance_known and vehicle.likeness < 0 else lost.unaccounted(time, watched)
-        chance = vehicle.odds / (hidden + sum(scene.vehicles[other].odds for other in indices))
-        if chance > LIKELY and watched < LONGEST_LOOK:
-            self.candidate = vehicle
-        confirmed = vehicle.steady or (vehicle.hits >= QUICK_HITS and vehicle.first_seen - lost.time < self._coast)
+        hidden = 1.0 if by_looks and vehicle.likeness < 0 else lost.unaccounted(time, watched)
+        total = hidden + sum(scene.vehicles[other].odds for other in indices)
+        chance = vehicle.odds / total
+        self.candidate = max(
+            (other for each in indices if self._is_worth_a_look(other := scene.vehicles[each], total, time)),
+            key=lambda other: (other.likeness >= 0, other.odds),
+            default=None,
+        )
+        confirmed = vehicle.steady or recognised
+        confirmed = confirmed or (vehicle.hits >= QUICK_HITS and vehicle.first_seen - lost.time < self._coast)
         return index if confirmed and chance > (CERTAIN if watched < EVIDENCE_TIME else PROBABLE) else 0
+
+    def _is_worth_a_look(self, vehicle: Vehicle, total_odds: float, time: float) -> bool:
+        if vehicle.last_seen - vehicle.first_seen >= LONGEST_LOOK:
+            return False
+        held = self.traffic.appearance_known and vehicle.likeness >= 0 and time - vehicle.last_seen < 2 * FRESH
+        return vehicle.odds > (POSSIBLE if held else LIKELY) * total_odds
 
     def _better(self, scene: Scene, time: float) -> int:
         """Soon after taking a vehicle for the lost target, one that appears later may still fit much better."""
@@ -165,15 +205,17 @@ class TargetKeeper:
                 return index
         return 0
 
-    @staticmethod
-    def _most_central(scene: Scene, time: float) -> int:
+    def _most_central(self, scene: Scene, time: float) -> int:
         """The vehicle nearest the picture's centre, once it is steady. A newcomer does not keep others waiting."""
         present = [
             (vehicle.off_centre / vehicle.hits, index)
             for index, vehicle in enumerate(scene.vehicles)
             if vehicle.hits >= QUICK_HITS and time - vehicle.last_seen < FRESH
         ]
-        index = min(present, default=(0.0, 0))[1]
+        off_centre, index = min(present, default=(math.inf, 0))
+        if off_centre > self._central[0] + FOLLOWED_OFF_CENTRE / 2 and 0 < time - self._central[1] < FIRST_WAIT:
+            return 0
+        self._central = (off_centre, time)
         return index if scene.vehicles[index].steady else 0
 
     @staticmethod

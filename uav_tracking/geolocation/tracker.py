@@ -16,7 +16,7 @@ from uav_tracking.geolocation.neighbours import forget_gone, review_landmarks, s
 from uav_tracking.geolocation.parameters import GeolocationParameters, RigParameters
 from uav_tracking.geolocation.ranging import Ranging
 from uav_tracking.geolocation.scene import Expectation, Scene
-from uav_tracking.geolocation.sight import Eye, calibrated, locate
+from uav_tracking.geolocation.sight import Eye, calibrated, locate, sight
 from uav_tracking.geolocation.target import PROBATION, TargetKeeper
 from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
@@ -47,6 +47,7 @@ class Tracker:
         self.observer: Observer | None = None
         self.time = -math.inf
         self.jitter = FIRST_JITTER
+        self._view: Viewpoint | None = None
         self._shake_squared = 0.15**2
         self._steady_rate = (0.0, 0.0, 0.0)
         self._watched = 0.0
@@ -82,14 +83,29 @@ class Tracker:
         """Where the ray through a place in the image plane comes to the target's height."""
         return locate(eye, image, self._ground, self.scene.mean.item(state.HEIGHT), self.least_drop)
 
+    def correction(self) -> Array | None:
+        """`AsConfigured.correction`, with the target kept on its ray. Far off, the filter's slopes would miss it."""
+        scene = self.scene
+        if (change := scene.as_configured.correction(scene.filter, not self.learning_delay)) is None or not self._view:
+            return change
+        east, north, height = scene.kinematics(0)[:3]
+        point = np.array([[east, north, self._ground.surface(east, north)[0] + height]])
+        errors = scene.mean[: state.ERRORS] + change[: state.ERRORS]
+        eye = Eye.of(calibrated(self._view, errors.tolist(), self._rig.lever_arm))
+        image = sight(self.eye(self._view), point).image[0]
+        moved = locate(eye, image, self._ground, height + change.item(state.HEIGHT), self.least_drop)
+        if moved is not None and self.time - scene.vehicles[0].last_seen < DIRECT:
+            change[state.EAST : state.HEIGHT] = moved[:2] - (east, north)
+        return change
+
     def update(self, stamp: float, view: Viewpoint, seen: Boxes, may_pick: bool) -> tuple[Eye, int | None]:
         """Returns the camera, and which box was the target."""
         scene, step = self.scene, min(stamp - self.time, 1e3)
-        self.time = stamp
+        self.time, self._view = stamp, view
         if seen.scanning:
             self.keeper.traffic.appearance_known = False
         self.keeper.give_up(scene, stamp)
-        forget_gone(scene, stamp, self._parameters.neighbours, seen.whole)
+        forget_gone(scene, stamp, step, self._parameters.neighbours, seen.whole)
         scene.predict(step, self._jitter(view, step))
         eye = self.eye(view)
         if not self.learning_delay:
@@ -218,7 +234,7 @@ class Tracker:
             (values, sigmas),
             (before.mean.item(state.HEIGHT), self._rig.ground_sigma) if self.delay_known else self._height,
         )
-        self.jitter = FIRST_JITTER
+        self.jitter, self._view = FIRST_JITTER, view
         eye = self.eye(view)
         for vehicle in before.vehicles:
             if vehicle in owners and (point := self.locate(eye, seen.image[owners[vehicle]])) is not None:

@@ -13,17 +13,15 @@ from uav_tracking.geolocation.as_configured import TOLERANCE
 from uav_tracking.geolocation.driving import ROUGHNESS
 from uav_tracking.geolocation.hindsight.normal_equations import Step, Unknowns
 from uav_tracking.geolocation.hindsight.record import Sightings
+from uav_tracking.geolocation.hindsight.spline import SLOW, basis, between, spread
 from uav_tracking.geolocation.locator import Locator
 from uav_tracking.geolocation.sight import Sight, sight
 from uav_tracking.geolocation.tie import TIE
 from uav_tracking.geometry.frames import Array
 
 PAUSE = 10.0
-SLOW = 3
-"""Seconds between the knots of the drifts and the height. The path has one each second."""
 POOL = 0.5
 """Seconds of the target's boxes that make one row of the fit."""
-SPLINE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
 FADE = 0.65
 """Share of the acceleration that is left a second later."""
 JERK = np.array([-FADE, 1 + 2 * FADE, -2 - FADE, 1.0])
@@ -32,22 +30,9 @@ CALM_JERK = np.array([0.15, 0.1])
 USUAL_JERK = 0.25
 STILL = 0.03
 OUTLIER = 4.0
+MODEL_GRADE = 0.008
+"""The grade that stands for a terrain model's error here, where the live filter has its waves."""
 DIFFERENCE = np.array([-1.0, 1.0])
-
-
-def basis(clock: Array, speed: bool = False) -> tuple[Array, Array]:
-    """The (N, 4) spline knots behind each time, and their weights."""
-    first = np.floor(clock).astype(int)
-    powers = np.vander(clock - first, 4, increasing=True)
-    if speed:
-        powers = np.roll(powers, 1, axis=1) * np.arange(4)
-    return first[:, None] + np.arange(4), powers @ SPLINE
-
-
-def between(clock: Array) -> tuple[Array, Array]:
-    """The (N, 2) slow knots around each time, and their weights."""
-    first, share = np.divmod(clock / SLOW, 1.0)
-    return first.astype(int)[:, None] + np.arange(2), np.column_stack((1 - share, share))
 
 
 class Fit:
@@ -75,6 +60,8 @@ class Fit:
 
         self._stopped = minimum_filter1d(live(self.knots[1:], seen.stopped), 4, origin=-1) > 0.7
         self._grade_sigmas = maximum_filter1d(live(slow, seen.grade_sigmas), 21, origin=-10)
+        if not locator.ground.flat:
+            self._grade_sigmas = np.hypot(self._grade_sigmas, MODEL_GRADE)
         self._watched = np.isin(np.arange(len(unbroken) - 3), np.floor(clock[target]))
         self._drop = live(self.knots[1:-2], seen.eye.position[:, 2] - self._surfaces(seen.live)[:, 0] - seen.live[:, 2])
 
@@ -165,16 +152,14 @@ class Fit:
         """(N, k, 3) slopes in the target's east, north and height, as columns and slopes in the unknowns."""
         (knots, weights), (slow, shares) = basis(clock), between(clock)
         columns = np.hstack((self.path[knots].reshape(-1, 8), self.heights[slow]))
-        return columns, np.concatenate(
-            (_spread(by_point[..., :2], weights), _spread(by_point[..., 2:], shares)), axis=2
-        )
+        return columns, np.concatenate((spread(by_point[..., :2], weights), spread(by_point[..., 2:], shares)), axis=2)
 
     def _box_rows(self, step: Step, clock: Array, columns: Array, slopes: Array, parts: Array, trust: Array) -> None:
         knots, weights = between(clock)
         constants = np.broadcast_to(self._constants, (len(clock), state.CONSTANTS))
         step.measure(
             np.hstack((columns, constants, self._drifts[knots].reshape(-1, 12)))[:, None],
-            np.concatenate((slopes, parts[:, :, 4:10], _spread(parts[:, :, 10:], weights)), axis=2),
+            np.concatenate((slopes, parts[:, :, 4:10], spread(parts[:, :, 10:], weights)), axis=2),
             parts[:, :, 0],
             trust[:, None] ** -0.5,
         )
@@ -186,7 +171,7 @@ class Fit:
         way = path[3:] - path[:-3] + (1e-9, 0.0)
         way /= np.linalg.norm(way, axis=1, keepdims=True)
         axes = np.stack((way, way[:, ::-1] * (-1.0, 1.0)), axis=1)
-        factors = _spread(axes, np.broadcast_to(JERK, fours.shape))
+        factors = spread(axes, np.broadcast_to(JERK, fours.shape))
         columns = self.path[fours].reshape(-1, 1, 8)
         sigmas = np.full((len(fours), 2), USUAL_JERK)
         if robust:
@@ -238,10 +223,3 @@ class Fit:
         step.expect(self._drifts[0, :, None], np.ones(1), sigmas)
         pairs = np.stack((self._drifts[:-1], self._drifts[1:]), axis=2)
         step.expect(pairs, np.column_stack((-kept, np.ones(6))), sigmas * np.sqrt(1 - kept**2))
-
-
-def _spread(slopes: Array, weights: Array) -> Array:
-    """(N, r, k) slopes in a curve's value, as (N, r, m·k) slopes in the m knots behind it."""
-    return (weights[:, None, :, None] * slopes[:, :, None, :]).reshape(
-        *slopes.shape[:2], weights.shape[1] * slopes.shape[2]
-    )

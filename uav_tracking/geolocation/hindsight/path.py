@@ -7,9 +7,10 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from uav_tracking.geolocation.answers import TRACKING
-from uav_tracking.geolocation.hindsight.fit import PAUSE, Fit, basis
+from uav_tracking.geolocation.hindsight.fit import PAUSE, Fit
 from uav_tracking.geolocation.hindsight.record import Record, Sightings
-from uav_tracking.geolocation.hindsight.roads import RoadBridges
+from uav_tracking.geolocation.hindsight.roads import bridge_gaps
+from uav_tracking.geolocation.hindsight.spline import basis
 from uav_tracking.geolocation.locator import Locator
 from uav_tracking.geolocation.sight import Eye
 from uav_tracking.geolocation.stage import Geolocation
@@ -88,13 +89,13 @@ def _smooth(locator: Locator, seen: Sightings) -> Smoothed:
         if count < PLAIN_STEPS + ROBUST_STEPS - 1:
             fit.unknowns.values += change
     errors = WIDENING * step.errors(DRAWS)[fit.path]
-    if chance := locator.tracker.scene.as_configured.chance:
+    if share := locator.tracker.scene.as_configured.share:
         fit.hold_as_configured(step)
-        shift = chance * (step.solve() - change)
+        shift = share * (step.solve() - change)
         errors, change = errors + shift[fit.path][:, :, None], change + shift
     fit.unknowns.values += change
     if locator.road_aid and locator.geo_tie.tie:
-        RoadBridges(fit, locator.road_aid, locator.geo_tie.tie.frame, clock, breaks).lay()
+        bridge_gaps(fit, locator.road_aid, locator.geo_tie.tie.frame, clock, breaks)
 
     spans = [np.arange(0.0, clock[last] - clock[first] + 2 * ROW_STEP, ROW_STEP) for first, last in stretches]
     rows = np.concatenate([clock[first] + span for (first, _), span in zip(stretches, spans, strict=True)])

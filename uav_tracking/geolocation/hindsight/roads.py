@@ -1,10 +1,10 @@
 """Bridging long gaps along the roads. Where the target was seen, the fit is closer than a map is."""
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline
 
-from uav_tracking.geolocation.hindsight.fit import Fit, basis
-from uav_tracking.geolocation.road_aid import REACH, RoadAid
+from uav_tracking.geolocation.hindsight.fit import Fit
+from uav_tracking.geolocation.hindsight.spline import basis
+from uav_tracking.geolocation.road_aid import REACH, UNSURE, RoadAid
 from uav_tracking.geometry.frames import Array
 from uav_tracking.geometry.geodesy import LocalFrame
 from uav_tracking.roads.graph import RoadMap
@@ -12,62 +12,65 @@ from uav_tracking.roads.graph import RoadMap
 LONG_GAP = 10.0
 FASTEST = 1.5
 """A route may need this many times the fastest speed that the target was seen at."""
-ACROSS, ALONG = 8.0, 60.0
-"""Metres, for each second's place on a bridging route."""
-STEPS, HELD = 2, 0.01
 ENDS = 3
 """Edges tried at each end of a gap."""
+ACCELERATION, CORNERING = 1.2, 2.5
+"""Along and across the way, in m/s²."""
+BEND = 6
+"""Metres each side of a place over which the road's bend there is taken."""
+CORNER_CUT = 30.0
+"""Metres off the route at which the fit's own pace counts for nothing."""
+CRAWL = 0.5
+CRUISES = np.geomspace(CRAWL, 60.0, 200)[:, None]
 
 
-class RoadBridges:
-    """Routes across the gaps of a fit that has settled."""
-
-    def __init__(self, fit: Fit, aid: RoadAid, frame: LocalFrame, clock: Array, breaks: Array) -> None:
-        self._fit, self._seen_knots = fit, basis(np.r_[clock, clock + 1.0])[0]
-        self._rows: list[tuple[float, Array, float, float]] = []
-        """Time, direction, distance from the origin in that direction, and sigma."""
-        velocities = fit.at(clock, speed=True)
-        fastest = FASTEST * max(np.linalg.norm(velocities, axis=1).max(), 5.0)
-        for gap in np.flatnonzero((np.diff(clock) > LONG_GAP) & ~breaks):
-            self._bridge(aid, frame, clock[gap : gap + 2], fastest)
-
-    def lay(self) -> None:
-        """Moves the path in those gaps, and nowhere else."""
-        if not self._rows:
-            return
-        fit = self._fit
-        times, directions, distances, sigmas = map(np.array, zip(*self._rows, strict=True))
-        knots, weights = basis(times)
-        factors = (weights[:, :, None] * directions[:, None]).reshape(-1, 8)
-        free = fit.path[np.setdiff1d(knots, self._seen_knots)].ravel()
-        held = np.setdiff1d(fit.path, free)
-        for _ in range(STEPS):
-            step = fit.step(robust=True)
-            step.expect(fit.path[knots].reshape(-1, 8), factors, sigmas, distances)
-            step.measure(held[:, None], np.ones(1), np.zeros(len(held)), HELD)
-            fit.unknowns.values[free] += step.solve()[free]
-
-    def _bridge(self, aid: RoadAid, frame: LocalFrame, ends: Array, fastest: float) -> None:
-        places, velocities = self._fit.at(ends), self._fit.at(ends, speed=True)
+def bridge_gaps(fit: Fit, aid: RoadAid, frame: LocalFrame, clock: Array, breaks: Array) -> None:
+    """Moves a settled fit's path onto the roads in the gaps of `clock`, and nowhere else."""
+    fastest = FASTEST * max(np.linalg.norm(fit.at(clock, speed=True), axis=1).max(), 5.0)
+    for gap in np.flatnonzero((np.diff(clock) > LONG_GAP) & ~breaks):
+        ends = clock[gap : gap + 2]
+        places, velocities = fit.at(ends), fit.at(ends, speed=True)
         map_from_local = aid.map_from_local(frame, tuple(places[0]))
         route = _route(aid.roads, map_from_local.points(places), map_from_local.vectors(velocities))
         if route is None:
-            return
+            continue
         route = map_from_local.inverse().points(route)
-        driven = np.r_[0.0, np.linalg.norm(np.diff(route, axis=0), axis=1).cumsum()]
-        pace = driven[-1] / (ends[1] - ends[0])
-        if not 0.5 < pace < fastest:
-            return
-        speeds = np.minimum(np.linalg.norm(velocities, axis=1), 3 * pace)  # Any more would drive backwards between.
-        times = np.arange(ends[0] + 2.0, ends[1] - 2.0)
-        way = CubicHermiteSpline(ends, [0.0, driven[-1]], speeds)(times)
-        before, here, after = (
-            np.column_stack([np.interp(way + step, driven, axis) for axis in route.T]) for step in (-8, 0, 8)
-        )
-        for time, place, along in zip(times, here, after - before, strict=True):
-            along = along / max(np.linalg.norm(along), 1e-6)
-            across = along[::-1] * (-1.0, 1.0)
-            self._rows += [(time, across, across @ place, ACROSS), (time, along, along @ place, ALONG)]
+        route += np.linspace(places[0] - route[0], places[1] - route[-1], len(route))
+        way, duration = _driven(route), ends[1] - ends[0]
+        before, after = basis(ends + (1.0, 0.0))[0]
+        free = np.arange(before[-1] + 1, after[0])
+        times = np.r_[ends[0], fit.knots[free], ends[1]]
+        unaided = fit.at(times)
+        stray = np.linalg.norm(unaided[:, None] - route, axis=2).min(axis=1).max()
+        if stray > UNSURE and CRAWL < way[-1] / duration < fastest:
+            # The fit's own pace carries on the accelerations at both ends, but means little once it cuts a corner.
+            own = _driven(unaided)
+            own *= way[-1] / own[-1]
+            planned = np.interp(times - ends[0], _schedule(route, np.linalg.norm(velocities, axis=1), duration), way)
+            along = own + min(1.0, stray / CORNER_CUT) * (planned - own)
+            fit.unknowns.values[fit.path[free].T] = [np.interp(along[1:-1], way, axis) for axis in route.T]
+
+
+def _driven(line: Array) -> Array:
+    return np.r_[0.0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()]
+
+
+def _schedule(route: Array, speeds: Array, duration: float) -> Array:
+    """When a driver passes each point of a route, who slows for its bends and has these speeds at its two ends."""
+    steps = np.diff(route, axis=0)
+    lengths, headings = np.linalg.norm(steps, axis=1), np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+    padded = np.pad(headings, BEND, mode="edge")
+    limits = CORNERING * 2 * BEND / (abs(padded[2 * BEND :] - padded[: -2 * BEND]) + 1e-6)
+    limits[[0, -1]] = speeds**2
+    # In squared speeds, steady acceleration is a straight line.
+    gained = 2 * ACCELERATION * lengths.cumsum()
+    limits = np.minimum(
+        np.minimum.accumulate(limits - gained) + gained, np.minimum.accumulate((limits + gained)[::-1])[::-1] - gained
+    )
+    least = np.maximum(speeds[0] ** 2 - gained, speeds[1] ** 2 - gained[-1] + gained).clip(CRAWL**2)
+    times = (lengths / np.sqrt(np.maximum(np.minimum(limits, CRUISES**2), least))).cumsum(axis=1)
+    best = times[abs(times[:, -1] - duration).argmin()]
+    return np.r_[0.0, best * duration / best[-1]]
 
 
 def _route(roads: RoadMap, places: Array, velocities: Array) -> Array | None:
