@@ -34,6 +34,8 @@ class Recovery:
     def __init__(self, parameters: RecoveryParameters, method: Method, steps: Steps | None = None) -> None:
         """`steps`, if given, keeps every result of the paper's method."""
         self._parameters, self._filters = parameters, method == "paper"
+        self.draws_path = True
+        """False spares the work of `Trajectory` where nothing reads it."""
         self._steps = steps if self._filters else None
         self._dropped: Counter[str] = Counter()
         self._fix: Fix | None = None
@@ -87,12 +89,13 @@ class Recovery:
             self._ekf = Ekf(fix, self._parameters.process_noise)
         elif not self._ekf.add(fix):
             raise BadMessage("fix is beyond 3 sigma")
-        east, north, v_east, v_north = self._ekf.state.tolist()
-        self._grow(Knot(fix.time, complex(east, north), complex(v_east, v_north), self._ekf.up))
+        if self.draws_path:
+            east, north, v_east, v_north = self._ekf.state.tolist()
+            self._grow(Knot(fix.time, complex(east, north), complex(v_east, v_north), self._ekf.up))
 
     def _answer(self, estimate: Estimate) -> list[object]:
         target = self._target(estimate)
-        if target.state is TrackState.SEARCHING:
+        if target.state is TrackState.SEARCHING or not self.draws_path:
             return [target]
         (east, north, up), (v_east, v_north) = target.position.tolist(), target.velocity.tolist()
         now = Knot(target.time, complex(east, north), complex(v_east, v_north), up)

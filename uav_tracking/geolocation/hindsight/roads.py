@@ -37,7 +37,7 @@ def bridge_gaps(fit: Fit, aid: RoadAid, frame: LocalFrame, clock: Array, breaks:
         route = map_from_local.inverse().points(route)
         route += np.linspace(places[0] - route[0], places[1] - route[-1], len(route))
         way, duration = _driven(route), ends[1] - ends[0]
-        before, after = basis(ends + (1.0, 0.0))[0]
+        before, after = basis(np.add(ends, (1.0, 0.0)))[0]
         free = np.arange(before[-1] + 1, after[0])
         times = np.r_[ends[0], fit.knots[free], ends[1]]
         unaided = fit.at(times)
