@@ -163,5 +163,7 @@ class FlightLog:
         return True
 
     def _is_repeat(self, time: float) -> bool:
-        *earlier, (first, newest) = self._passes
-        return first <= time < newest - CLOCK_JUMP or any(start <= time <= end for start, end in earlier)
+        first, newest = self._passes[-1]
+        if first <= time < newest - CLOCK_JUMP:
+            return True
+        return len(self._passes) > 1 and any(start <= time <= end for start, end in self._passes[:-1])

@@ -84,27 +84,6 @@ def write_results(
     return figures
 
 
-def summary(figures: Mapping[str, Any]) -> str:
-    """The answer in a few lines, for a terminal."""
-    errors = figures["errors"]
-    lines = [
-        f"In view {figures['in_view']:.0%} of {sum(figures['seconds'].values()):.0f} s; "
-        f"losses {figures['losses']}, found again {figures['found_again']}"
-        + " (simulated)"
-        * bool(figures["simulated"])
-    ]
-    means = [
-        f"{errors[name]['mean_m']:.2f} m {when}"
-        for name, when in (("track", "live"), ("trajectory", "in hindsight"))
-        if name in errors
-    ]
-    if means:
-        lines.append(f"Mean error while in view: {', '.join(means)}")
-    if dropped := sum(count for reasons in figures["dropped"].values() for count in reasons.values()):
-        lines.append(f"Dropped {dropped:,} messages; the report says why")
-    return "\n".join(lines)
-
-
 def _files_used(config: Config, truth: Truth | None, detected: bool) -> dict[str, str]:
     files = {
         "weights": config.detector.weights if detected else "",

@@ -1,7 +1,7 @@
 """One replay, from the bag to the folder of results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,8 +28,6 @@ from uav_tracking.wire.bag.reader import BAG_FILE
 if TYPE_CHECKING:
     from uav_tracking.geolocation.hindsight import Hindsight
 
-PROGRESS = "{percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s of flight [{elapsed}<{remaining}]"
-
 
 @dataclass(frozen=True)
 class Request:
@@ -55,7 +53,7 @@ def replay(request: Request, config: Config) -> dict[str, Any]:
         site = Site.load(config)
         survey.check(site)
         stages = _stages(config, site, detect="images" in flight.sources)
-        smoother = smoother_of(config, stages["geolocation"])
+        smoother = leave_path_to_hindsight(config, stages)
         player = Player(Chain(stages.values()), Selections(choices), camera)
         with progress_bar(max(min(end, flight.duration) - start, 1e-3)) as bar:
             player.play(flight, start, end, lambda position: bar.update(max(position - start - bar.n, 0)))
@@ -129,13 +127,14 @@ def _stages(config: Config, site: Site, detect: bool) -> dict[str, Stage]:
     return {name: build(name, config, site) for name in names}
 
 
-def smoother_of(config: Config, geolocation: Any) -> "Hindsight | None":
-    """What `solve` is called on for the trajectory, attached to `geolocation`. None under the paper's method."""
+def leave_path_to_hindsight(config: Config, stages: Mapping[str, Any]) -> "Hindsight | None":
+    """Returns the smoother, attached to geolocation, whose path replaces recovery's. None under the paper's method."""
     if config.method == "paper":
         return None
     from uav_tracking.geolocation.hindsight import Hindsight
 
-    return Hindsight(geolocation)
+    stages["recovery"].draws_path = False
+    return Hindsight(stages["geolocation"])
 
 
 def _why_nothing(player: Player, health: dict[str, Health], selected: bool) -> str:

@@ -11,7 +11,7 @@ from uav_tracking.files import result_folder
 from uav_tracking.geometry.frames import Array
 from uav_tracking.replay.log import FlightLog
 from uav_tracking.replay.results import FILES, write_results
-from uav_tracking.replay.run import smoother_of
+from uav_tracking.replay.run import leave_path_to_hindsight
 from uav_tracking.replay.terminal import progress_bar
 from uav_tracking.replay.truth import Truth
 from uav_tracking.roads.prepared import covered_places
@@ -30,7 +30,7 @@ def fly(config: Config, duration: float, out: Path) -> dict[str, Any]:
             covered_places(site.roads, site.terrain)
         simulator = Simulator(config.simulator, site.roads, site.mission, site.terrain, config.seed)
         stages = {name: build(name, config, site) for name in _stage_names(config)}
-        smoother, log = smoother_of(config, stages["geolocation"]), FlightLog()
+        smoother, log = leave_path_to_hindsight(config, stages), FlightLog()
         truth = _record(simulator, Chain(stages.values()), duration, log, draft / "bag")
         truth[:, 1:3] = site.roads.frame.to_global(truth[:, 1:3])
         np.savetxt(draft / "truth.csv", truth, "%.3f,%.8f,%.8f,%d", header="time,lat,lon,visible", comments="")

@@ -1,6 +1,7 @@
 """Where the camera points: joint states, the two MAVROS topics, and transforms."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 from uav_tracking.errors import BadMessage
@@ -21,13 +22,20 @@ def flipped(q: Quaternion) -> Quaternion:
 
 
 def read_joints(message: Any, time: float) -> GimbalAttitude:
-    positions = {name.rpartition("/")[2]: value for name, value in zip(message.name, message.position, strict=False)}
-    if not all(name in positions for name in JOINTS):
-        raise BadMessage("joint state lacks gimbal_pan or gimbal_tilt")
-    pan, tilt = (float(positions[name]) for name in JOINTS)
+    try:
+        pan_index, tilt_index = _joint_indices(*message.name)
+        pan, tilt = float(message.position[pan_index]), float(message.position[tilt_index])
+    except (ValueError, IndexError):
+        raise BadMessage("joint state lacks gimbal_pan or gimbal_tilt") from None
     if not math.isfinite(pan + tilt):
         raise BadMessage("joint angle is not finite")
     return GimbalAttitude(time, GimbalFrame.BODY, from_euler(0.0, tilt, pan))
+
+
+@lru_cache
+def _joint_indices(*names: str) -> list[int]:
+    bare = [name.rpartition("/")[2] for name in names]
+    return [bare.index(joint) for joint in JOINTS]
 
 
 def write_joints(make: Make, gimbal: GimbalAttitude) -> Any:

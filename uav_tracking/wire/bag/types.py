@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ FOREIGN_TYPES = {
         "float32 angular_velocity_x; float32 angular_velocity_y; float32 angular_velocity_z"
     ),
 }
+UNREAD = {"sensor_msgs/msg/Imu": "angular_velocity", "sensor_msgs/msg/JointState": "velocity"}
+"""In the most frequent messages, the field from which on nothing is used. Decoding stops there."""
 
 
 @cache
@@ -45,6 +48,9 @@ def decoder(type_name: str, definition: str, encoding: str) -> Callable[[Any], A
         types = get_types_from_msg(definition, type_name) if definition else {}
     except TypesysError:
         types = {}
+    if types and encoding != "ros1":
+        constants, fields = types[type_name]
+        types[type_name] = constants, list(takewhile(lambda field: field[0] != UNREAD.get(type_name), fields))
     store = get_typestore(Stores.EMPTY) if types else known_types()
     store.register(types)
     if encoding == "ros1":
