@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -19,6 +20,7 @@ sys.path.insert(0, str(ROOT / "test"))
 
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402
+from commands import measured  # noqa: E402
 from support import footage, models  # noqa: E402
 from support.scenes import held  # noqa: E402
 
@@ -33,6 +35,8 @@ from uav_tracking.messages.sensors import Picture  # noqa: E402
 
 Tracker = Callable[[Iterator[Picture], Box], Iterator[Box | None]]
 """Loads what it needs when called, and then gives the box of each picture."""
+PEER = "`ultralytics track`"
+HIDINGS = {"uav123_car16": range(15, 270, 25), "uavdt_S1606": range(35, 215, 25)}
 
 
 def ours(weights: Path, pictures: Iterator[Picture], first: Box) -> Iterator[Box | None]:
@@ -97,25 +101,29 @@ def compare(trackers: dict[str, Tracker]) -> None:
         if name in trackers:
             cells = (f"{share:.0%}" for share in (*shares, np.mean(shares), wrong / frames))
             print(f"| {name} | {' | '.join(cells)} | {cost:.1f} | {cost - decoding:.1f} |", flush=True)
-    peer = costs["`ultralytics track`"]
+    print(f"\n| Beside {PEER} | Share of its CPU | Without decoding |\n|---|---|---|")
     for name in (name for name in costs if "detect" in name):
-        with_it, without = peer / costs[name], (peer - decoding) / (costs[name] - decoding)
-        print(f"\n{name}: 1/{with_it:.1f} of the CPU of `ultralytics track`, and 1/{without:.1f} without decoding.")
+        with_it, without = costs[PEER] / costs[name], (costs[PEER] - decoding) / (costs[name] - decoding)
+        print(f"| {name} | 1/{with_it:.1f} | 1/{without:.1f} |")
+
+
+def hide_once(model: Path, name: str, start: int) -> tuple[list[bool], list[float]]:
+    """Whether each hidden frame had no box, and the seconds until it was found again, if it was."""
+    video, labels = clip(name)
+    rate = round(Video(video).rate)
+    frames, hidden = range(start - rate, start + 3 * rate), range(start, start + 2 * rate)
+    pictures = footage.painted_out(video, labels, frames, hidden)
+    boxes = dict(zip(frames, ours(model, pictures, labels[frames.start]), strict=True))
+    again = [frame for frame in range(hidden.stop, frames.stop) if footage.is_on(boxes[frame], labels[frame])]
+    return [boxes[frame] is None for frame in hidden], [(frame - hidden.stop) / rate for frame in again[:1]]
 
 
 def hide(model: Path) -> None:
     print("\n| Clip | Hidden 2 s from frame | Hidden frames with no box | Same vehicle within 1 s | Slowest, s |")
     print("|---" * 5 + "|")
-    for name, starts in (("uav123_car16", range(15, 270, 25)), ("uavdt_S1606", range(35, 215, 25))):
-        video, labels = clip(name)
-        rate, empty, waits = round(Video(video).rate), [], []
-        for start in starts:
-            frames, hidden = range(start - rate, start + 3 * rate), range(start, start + 2 * rate)
-            pictures = footage.painted_out(video, labels, frames, hidden)
-            boxes = dict(zip(frames, ours(model, pictures, labels[frames.start]), strict=True))
-            empty += [boxes[frame] is None for frame in hidden]
-            again = [frame for frame in range(hidden.stop, frames.stop) if footage.is_on(boxes[frame], labels[frame])]
-            waits += [(frame - hidden.stop) / rate for frame in again[:1]]
+    for name, starts in HIDINGS.items():
+        with ProcessPoolExecutor() as pool:
+            empty, waits = map(np.concatenate, zip(*pool.map(partial(hide_once, model, name), starts), strict=True))
         print(
             f"| {name} | {starts[0]}, {starts[1]} … {starts[-1]} | {np.mean(empty):.0%} "
             f"| {len(waits)} of {len(starts)} | {max(waits, default=np.nan):.1f} |"
@@ -161,17 +169,10 @@ def views(folders: dict[str, Path]) -> None:
 
 def command(*words: object) -> str:
     """The CPU seconds and peak memory of one `uav-tracking` command, as table cells."""
-    # A child's `ru_maxrss` starts from its parent's, so it reads its own peak.
-    code = (
-        "import sys, time; from uav_tracking.cli import main; assert not main(sys.argv[1:])\n"
-        "print(time.process_time(), open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    )
-    said = subprocess.run([sys.executable, "-c", code, *map(str, words)], capture_output=True, text=True, check=True)
-    seconds, peak = map(float, said.stdout.split()[-2:])
-    return f"{seconds:.1f} | {peak * 1024 / 1e6:.0f}"
+    return "{:.1f} | {:.0f}".format(*measured(*words))
 
 
-def commands(coco: dict[str, Path], oriented: dict[str, Path], scratch: Path) -> None:
+def detects(coco: dict[str, Path], scratch: Path) -> None:
     print("\n| `detect` of uav123_car16, start to end | CPU s | Peak MB |\n|---|---|---|")
     video, labels = clip("uav123_car16")
     first = ",".join(map(str, footage.corner_and_size(labels[0])))
@@ -179,6 +180,9 @@ def commands(coco: dict[str, Path], oriented: dict[str, Path], scratch: Path) ->
         for how, box in (("`--box`", ["--box", first]), ("no `--box`", [])):
             cost = command("detect", video, "--weights", weights, *box, "--out", scratch / "boxes.csv")
             print(f"| {name}, {how} | {cost} |")
+
+
+def replays(oriented: dict[str, Path], scratch: Path) -> None:
     print("\n| `replay` of the `camera` flight | Covered | Live error, m | Trajectory error, m | CPU s | Peak MB |")
     print("|---" * 6 + "|")
     flight, out = SHARED / "data/flights/camera", scratch / "flight"
@@ -192,25 +196,38 @@ def commands(coco: dict[str, Path], oriented: dict[str, Path], scratch: Path) ->
             )
 
 
+def back_ends(name: str, weights: Callable[[], Path]) -> dict[str, Path]:
+    """The same model for each back end; none if it cannot be had."""
+    try:
+        return {"ncnn": models.exported(weights()), "PyTorch": weights()}
+    except (models.Unavailable, OSError) as reason:
+        print(f"Skipped what needs the {name} weights: {reason}.\n")
+        return {}
+
+
+def opencv_trackers() -> dict[str, Tracker]:
+    if not hasattr(cv2, "TrackerCSRT_create"):
+        print("Skipped OpenCV's trackers: they need opencv-contrib-python, from `make setup-full`.\n")
+        return {}
+    return {f"OpenCV {name}": partial(opencv, getattr(cv2, f"Tracker{name}_create")) for name in ("CSRT", "KCF")}
+
+
 def main() -> None:
     if not (SHARED / "data").is_dir():
         print("Skipped: needs the reference data in ../shared.")
         return
     cv2.setNumThreads(0)
-    coco, oriented = (
-        {"ncnn": models.exported(weights), "PyTorch": weights}
-        for weights in (SHARED / models.COCO, models.oriented_weights())
-    )
-    compare(
-        {f"`detect`, {name}": partial(ours, weights) for name, weights in coco.items()}
-        | {"`ultralytics track`": bytetrack}
-        | {f"OpenCV {name}": partial(opencv, getattr(cv2, f"Tracker{name}_create")) for name in ("CSRT", "KCF")}
-    )
-    hide(coco["ncnn"])
-    sizes(coco["ncnn"])
-    views({"YOLO11n, COCO": coco["ncnn"], "YOLO26n-obb, DOTA": oriented["ncnn"]})
+    coco, oriented = back_ends("COCO", lambda: SHARED / models.COCO), back_ends("DOTA", models.oriented_weights)
+    if coco:
+        detectors = {f"`detect`, {name}": partial(ours, weights) for name, weights in coco.items()}
+        compare({**detectors, PEER: bytetrack, **opencv_trackers()})
+        hide(coco["ncnn"])
+        sizes(coco["ncnn"])
+    named = {"YOLO11n, COCO": coco, "YOLO26n-obb, DOTA": oriented}
+    views({name: weights["ncnn"] for name, weights in named.items() if weights})
     with tempfile.TemporaryDirectory() as scratch:
-        commands(coco, oriented, Path(scratch))
+        detects(coco, Path(scratch))
+        replays(oriented, Path(scratch))
 
 
 if __name__ == "__main__":

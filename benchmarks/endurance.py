@@ -5,8 +5,6 @@ stage is ready and streams setpoints throughout.
 """
 
 import gc
-import os
-import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -14,6 +12,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 
 import psutil
+from commands import measured
 
 from uav_tracking.chain import Chain, Site, build
 from uav_tracking.check.timing import Timed
@@ -84,24 +83,14 @@ def fly_part(simulator: Simulator, chain: Chain, bags: list[BagWriter]) -> tuple
     return tracking * STEP / PART, setpoints
 
 
-def replay(bag: Path) -> float:
-    """CPU seconds of the whole command."""
-    before = os.times()
-    command = [sys.executable, "-m", "uav_tracking", "replay", str(bag), "--out", f"{bag}_out"]
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bags = {PART: Path(folder, "short"), PART * PARTS: Path(folder, "long")}
-        print("Each stage's CPU time for 0.1 s of simulated flight, and the memory that it holds beside the map:\n")
         fly(*bags.values())
-        runs = {seconds: replay(bag) for seconds, bag in bags.items()}
-    print("\n| Replay of | CPU, s | Times the short one |\n|---|---|---|")
-    for seconds, cpu in runs.items():
-        print(f"| {seconds:,} s | {cpu:.1f} | {cpu / runs[PART]:.1f} |")
+        runs = {seconds: measured("replay", bag, "--out", f"{bag}_out") for seconds, bag in bags.items()}
+    print("\n| Replay of | CPU, s | Times the short one | Peak, MB |\n|---|---|---|---|")
+    for seconds, (cpu, peak) in runs.items():
+        print(f"| {seconds:,} s | {cpu:.1f} | {cpu / runs[PART][0]:.1f} | {peak:.0f} |")
 
 
 if __name__ == "__main__":

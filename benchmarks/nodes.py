@@ -9,14 +9,19 @@ import sys
 import time
 from collections import deque
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
 import cv2
 import numpy as np
 import psutil
+from support import models
 
 from uav_tracking.chain import STAGES, Site
 from uav_tracking.config import Config, changed
+from uav_tracking.detection.parameters import SIMULATED
 from uav_tracking.messages.autopilot import EnableFlight, EnableGimbal, Setpoint
 from uav_tracking.messages.sensors import Picture
 from uav_tracking.messages.tracking import Target, TrackState
@@ -30,7 +35,6 @@ from uav_tracking.simulation.simulator import Simulator
 WARM_UP, MEASURED, STEP = 10.0, 20.0, 0.005
 VALUES = {
     "map": "town",
-    "detector.weights": sys.argv[1] if sys.argv[1:] else "simulated",
     "simulator.pilot": "orbit",
     "simulator.camera.output": "pictures",
     "simulator.camera.delay": 0.1,
@@ -99,9 +103,10 @@ def play(node: StageNode, flight: Flight, start: float, result: Result, at_warm:
     node.spin(until=lambda: not waiting)
 
 
-def measure(names: tuple[str, ...], simulator: Simulator, flight: Flight) -> Result:
+def measure(names: tuple[str, ...], weights: str, simulator: Simulator, flight: Flight) -> Result:
     result, health, before = Result(), {}, {}
-    with Nodes(VALUES, use_sim_time=False) as nodes, open_node("camera", nodes.arguments) as node:
+    values = VALUES | {"detector.weights": weights}
+    with Nodes(values, use_sim_time=False) as nodes, open_node("camera", nodes.arguments) as node:
         nodes.start(*names)
         processes = {name: psutil.Process(process.pid) for name, process in nodes.processes.items()}
         speak_as_aircraft(node, simulator)
@@ -124,26 +129,39 @@ def measure(names: tuple[str, ...], simulator: Simulator, flight: Flight) -> Res
     return result
 
 
+def weights_by_name() -> dict[str, str]:
+    if sys.argv[1:]:
+        return {Path(path).name: path for path in sys.argv[1:]}
+    try:
+        return {"built in": SIMULATED, "YOLO26n-obb": str(models.exported(models.oriented_weights()))}
+    except models.Unavailable as reason:
+        print(f"Skipped the stock model: {reason}.\n")
+        return {"built in": SIMULATED}
+
+
 def main() -> None:
     simulator, flight = record()
-    results = {layout: measure(names, simulator, flight) for layout, names in LAYOUTS.items()}
-    print(
-        "| Layout | CPU, of one core | Picture to target, median | 95th percentile | Pictures answered | Held | PSS |"
-    )
-    print("|---|---|---|---|---|---|---|")
-    for layout, result in results.items():
+    results = {
+        f"{model} | {layout}": measure(names, weights, simulator, flight)
+        for model, weights in weights_by_name().items()
+        for layout, names in LAYOUTS.items()
+    }
+    columns = "CPU, of one core | Picture to target, median | 95th percentile | Pictures answered | Held | PSS"
+    print(f"| Model | Layout | {columns} |\n{'|---' * 8}|")
+    for run, result in results.items():
         median, late = np.percentile(result.latencies or [math.nan], (50, 95)) * 1e3
         print(
-            f"| {layout} | {sum(result.cpu.values()):.0%} | {median:.1f} ms | {late:.1f} ms "
+            f"| {run} | {sum(result.cpu.values()):.0%} | {median:.1f} ms | {late:.1f} ms "
             f"| {len(result.latencies) / max(len(result.sent), 1):.0%} | {statistics.mean(result.held or [0]):.0%} "
             f"| {sum(result.pss_mb.values()):.0f} MB |"
         )
-        assert result.setpoints, "the autopilot node never streamed setpoints"
-    print("\n| Layout | Process | CPU | PSS |\n|---|---|---|---|")
-    for layout, result in results.items():
+    print("\n| Model | Layout | Process | CPU | PSS |\n|---|---|---|---|---|")
+    for run, result in results.items():
         for name, cpu in result.cpu.items():
-            print(f"| {layout} | `{name}` | {cpu:.1%} | {result.pss_mb[name]:.0f} MB |")
+            print(f"| {run} | `{name}` | {cpu:.1%} | {result.pss_mb[name]:.0f} MB |")
     print(f"\nLoad average at the end: {psutil.getloadavg()[0]:.1f}, on {psutil.cpu_count()} cores.")
+    if not all(result.setpoints for result in results.values()):
+        sys.exit("The autopilot node streamed no setpoints in a run, which is void. Is the machine busy?")
 
 
 if __name__ == "__main__":

@@ -3,17 +3,23 @@
 import math
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
-from support.hostile_flight import FAULTS, LIMITS, STEP, HostileFlight
+from support.hostile_flight import FAULTS, LIMITS, STEP, HostileFlight, Verdict
 
 FLIGHTS = 200
 
 
+def fly(seed: int) -> Verdict:
+    return HostileFlight(seed).fly()
+
+
 def main() -> int:
-    verdicts = [HostileFlight(seed).fly() for seed in range(FLIGHTS)]
+    with ProcessPoolExecutor() as pool:
+        verdicts = list(pool.map(fly, range(FLIGHTS)))
     groups = [[verdict for verdict in verdicts if verdict.planner == planner] for planner in ("real", "reckless")]
     counts = [sum((verdict.counts for verdict in group), Counter()) for group in groups]
 
