@@ -168,3 +168,12 @@ def test_on_a_phone_no_figure_is_cut_off_and_the_calibration_precedes_the_inputs
 def test_the_roads_fill_the_map_where_the_town_goes_on(page):
     west = page.evaluate("Math.min(...flight.map.roads.map((road) => road[0])) / 100")
     assert west < -800
+
+
+def test_of_too_large_a_map_the_nearest_roads_are_kept(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("uav_tracking.replay.report.series.MOST_MAP_POINTS", 100)
+    write_flight(tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    starts = np.array(page.evaluate("flight.map.roads.map((road) => road.slice(0, 2))")) / 100
+    assert 10 < len(starts) <= 20
+    assert np.abs(starts - (250, -50)).max(axis=0) == pytest.approx((300, 100), abs=100)
