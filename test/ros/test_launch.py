@@ -102,6 +102,13 @@ def test_a_misspelt_parameter_is_refused_before_anything_starts(launch, tmp_path
     assert "process started" not in output
 
 
+def test_a_missing_file_is_named_before_anything_starts(launch):
+    status, output = launch.ended(launch("sim", "mission:=nowhere.geojson"))
+    assert status == 1
+    assert "mission is nowhere.geojson, which does not exist" in output
+    assert "process started" not in output
+
+
 @pytest.mark.parametrize(
     ("arguments", "nodes"),
     [([], 7), (["use_composition:=true", "camera:=detections"], 3)],

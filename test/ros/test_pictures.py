@@ -12,7 +12,8 @@ from support.live import wait
 from uav_tracking.errors import BadMessage
 from uav_tracking.messages.sensors import Picture
 from uav_tracking.ros import topics
-from uav_tracking.ros.detector import ANNOTATED, read_image
+from uav_tracking.ros.dds import private_domain
+from uav_tracking.ros.detector import ANNOTATED, attach, read_image
 from uav_tracking.ros.interfaces import make
 from uav_tracking.ros.links import Outlet
 from uav_tracking.ros.node import open_node
@@ -44,3 +45,16 @@ def test_720p_pictures_come_back_as_boxes_and_annotated_once_someone_listens(top
         wait(node, lambda: len(detections) >= 3 and annotated, nodes)
     assert {(each.size, each.boxes) for each in detections if each.size} <= {((1280, 720), ())}
     assert annotated[0].image.shape == grey.shape
+
+
+def test_pictures_remapped_to_the_compressed_topic_are_no_type_mismatch(monkeypatch):
+    monkeypatch.setattr("uav_tracking.ros.inputs.GRAPH_PERIOD", 0.0)
+    words = ["--ros-args", "-p", "detector.weights:=simulated", "-r", "camera/image_raw:=camera/image_raw/compressed"]
+    detections = []
+    with private_domain(), open_node("detector", words) as node:
+        attach(node)
+        camera = Outlet(node, wire.COMPRESSED_IMAGE, topics.NEWEST)
+        node.every(0.1, lambda: camera(Picture(node.now(), np.full((90, 160, 3), 90, np.uint8))))
+        node.take(wire.DETECTIONS.gives, detections.append)
+        wait(node, lambda: detections)
+        assert not [warning for warning in node.inputs.health().warnings if "mismatch" in warning]

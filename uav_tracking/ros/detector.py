@@ -22,6 +22,7 @@ from uav_tracking.wire.topics import COMPRESSED_IMAGE, DETECTIONS, IMAGE, Topic
 
 DEEP_GREY = ("mono16", "16UC1")
 UNREAD = np.empty((0, 0, 3), np.uint8)
+REMAPPED = replace(COMPRESSED_IMAGE, name=IMAGE.name)
 ANNOTATED = (
     replace(IMAGE, name="uav_tracking/annotated"),
     replace(COMPRESSED_IMAGE, name="uav_tracking/annotated/compressed"),
@@ -53,14 +54,15 @@ class Pictures:
         self._subscription = None
         self._offered = self._finished = 0
         self._paced = node.get_parameter("use_sim_time").value
-        node.inputs.expect(IMAGE)
+        self._remapped = self._raw_name.endswith("/compressed")  # To spare a radio link.
+        node.inputs.expect(REMAPPED if self._remapped else IMAGE)
         self._choose()
         node.every(1.0, self._choose)
 
     def _choose(self) -> None:
         count = self._node.count_publishers
-        if self._raw_name.endswith("/compressed"):  # Remapped so, to spare a radio link.
-            topic = replace(COMPRESSED_IMAGE, name=IMAGE.name)
+        if self._remapped:
+            topic = REMAPPED
         elif count(self._compressed_name) and not count(self._raw_name):
             topic = COMPRESSED_IMAGE
         else:

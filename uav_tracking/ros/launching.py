@@ -19,6 +19,7 @@ from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from uav_tracking.config import Config, changed, load
+from uav_tracking.detection.parameters import SIMULATED
 from uav_tracking.errors import UserError
 from uav_tracking.parameters import declarations
 from uav_tracking.ros import dds, topics
@@ -50,6 +51,7 @@ MAVROS_PLUGINS = [
     *("sys_status", "sys_time", "command", "param", "imu", "local_position", "global_position", "home_position"),
     *("wind_estimation", "rc_io", "setpoint_raw", "gimbal_control"),
 ]
+BUILT_IN = (("map", "town"), ("detector.weights", SIMULATED))
 RESPAWN_DELAY = 1.0
 
 
@@ -102,6 +104,15 @@ def _profile(file: str) -> dict[str, str]:
 def keep_on_this_machine() -> list[Any]:
     """So that simulated or recorded topics cannot reach an aircraft on the same network."""
     return [SetEnvironmentVariable(*dds.LOOPBACK), *map(UnsetEnvironmentVariable, dds.OUTWARD)]
+
+
+def _require_files(config: Config) -> None:
+    """A node that lacks one would end, and be started again, for ever."""
+    files = {"map": config.map, "terrain": config.terrain, "mission": config.mission}
+    files |= {"rig.camera": config.rig.camera, "detector.weights": config.detector.weights}
+    for name, file in files.items():
+        if file and (name, file) not in BUILT_IN and not Path(file).expanduser().exists():
+            raise UserError(f"{name} is {file}, which does not exist")
 
 
 class Launch:
@@ -159,6 +170,7 @@ class Launch:
             self.config = changed(self.config, {"detector.weights": ""})
         elif not self.config.detector.weights:
             raise UserError("the detector has no model: give weights:=DIR, a folder made by `uav-tracking export`")
+        _require_files(self.config)
         if self.flag("use_composition"):
             return [self.ours("all_in_one")]
         names = ["detector"] * detector + ["geolocation", "recovery", "prediction", "planner"]
