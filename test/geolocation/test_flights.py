@@ -71,6 +71,13 @@ def test_a_well_calibrated_rig_gets_no_worse():
     assert follow(flight).misses(after=10).mean() < follow(flight, {"method": "paper"}).misses(after=10).mean() + 0.5
 
 
+def test_false_boxes_before_the_delay_is_known_do_not_take_the_target_away():
+    changes = ALONE | {"pilot": "straight", "biases": 0.0, "camera.delay": 0.0}
+    run = follow(record(8.0, seed=8053, changes=changes | {"gimbal.frame": "heading"}))
+    assert {row.state for row in run.of(Target)} == {TrackState.TRACKING}
+    assert run.misses().max() < 8
+
+
 def test_what_straight_flight_cannot_show_stays_in_the_covariance():
     run = follow(record(14.0, seed=8, changes=ALONE | {"pilot": "straight"}))
     assert np.mean(run.surprises() ** 2 < 5.99) > 0.9
@@ -84,6 +91,9 @@ def test_a_long_gap_is_bridged_along_the_roads():
     paths = [follow(flight, roads=roads, hindsight=True).hindsight.solve() for roads in (None, open_town())]
     without, along = (flight.misses(path.times, path.positions, 56, 90, visible=False).mean() for path in paths)
     assert along < 0.7 * without
+    path = paths[1]
+    gap = path.positions[(path.times > flight.times[0] + 55) & (path.times < flight.times[0] + 90), None, :2]
+    assert np.linalg.norm(gap - flight.positions[:, :2], axis=2).min(axis=1).max() < 8
 
 
 def test_a_road_beside_the_target_does_not_drag_it():
@@ -105,6 +115,17 @@ def test_with_no_terrain_model_it_follows_a_slope():
     level = follow(flight, {"geolocation.slopes": False}).misses(after=90).mean()
     assert follow(flight).misses(after=90).mean() < 0.6 * level
     assert follow(flight, terrain=slope).misses(after=90).mean() < 0.3 * level
+
+
+def test_the_error_of_a_terrain_model_is_learnt_from_parked_cars():
+    """The ground is level, and the model has waves of 4 m on it."""
+    run, frame = in_traffic(), open_town().frame
+    north, east = np.indices((201, 201)) * 20.0 - 2000.0
+    waves = 4.0 * np.sin(math.tau * (0.8 * east + 0.6 * north) / 500.0)
+    step = 20.0 / 111_195
+    across = step / math.cos(math.radians(frame.lat))
+    model = Terrain(waves + 47.0, frame.lat + 100 * step, frame.lon - 100 * across, step, across)
+    assert follow(run.flight, terrain=model).misses(after=40).mean() < 2 * run.misses(after=40).mean()
 
 
 def without_the_target(run, start, stop=math.inf):
@@ -150,7 +171,7 @@ def test_a_detector_that_has_forgotten_the_targets_looks_does_not_rule_it_out():
         if isinstance(message, Detections) and message.time - flight.times[0] < 16:
             marked = (replace(box, held=(box.u, box.v) == own.get(message.time)) for box in message.boxes)
             return replace(message, boxes=tuple(marked))
-        return message
+        return replace(message, scanning=True) if isinstance(message, Detections) else message
 
     run = follow(flight, steps=[(time, list(map(held, sensed))) for time, sensed in flight.steps])
     assert run.of(Target)[-1].state is TrackState.TRACKING

@@ -34,7 +34,7 @@ class Eye(NamedTuple):
     @classmethod
     def of(cls, numbers: Sequence[float] | Array) -> "Eye":
         """From what `calibrated` returns, or rows of those."""
-        flat = np.asarray(numbers)
+        flat = np.asarray(numbers, dtype=float)
         pictures = flat.shape[:-1]
         return cls(flat[..., :3], flat[..., 3:12].reshape(*pictures, 3, 3), flat[..., 12:].reshape(*pictures, 6, -1))
 

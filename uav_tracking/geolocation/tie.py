@@ -13,7 +13,10 @@ from uav_tracking.geolocation.sight import Eye
 from uav_tracking.geometry.frames import Array, Vector
 
 TIE = 0.35
-"""The target's share. With none, manoeuvres lift it. With all, an aircraft that turns whenever it does sinks it."""
+"""The target's share of the tie to the height.
+
+With none, manoeuvres lift it. With all, an aircraft that turns whenever the target does sinks it.
+"""
 
 
 def tie(covariances: Array, corrections: Array, start: int, place: Vector, eye: Eye, share: float) -> None:
@@ -26,9 +29,9 @@ def tie(covariances: Array, corrections: Array, start: int, place: Vector, eye: 
     warp = np.zeros((4, end))
     warp[:, : state.JITTER.start] = by_turn @ eye.effects[:3, : state.JITTER.start]
     warp[:, state.DELAY] = 0.0
-    warp[::3, start + 2], warp[::3, state.POSITION_DRIFT.stop - 1] = -1 / drop, 1 / drop
+    warp[::3, start + 2], warp[::3, state.POSITION_DRIFT.stop - 1] = -share / drop, share / drop
     rows = KINEMATICS if start == state.VEHICLES else KINEMATICS[:4] + (start - state.VEHICLES)
-    steps = share * corrections.take(rows, axis=1).reshape(-1, 2)
+    steps = corrections.take(rows, axis=1).reshape(-1, 2)
     ties = (steps @ warp.reshape(2, -1)).reshape(len(corrections), len(rows), -1)
     covariances[:, rows] += ties @ covariances[:, :end]
     covariances[:, :, rows] += covariances[:, :, :end] @ ties.transpose(0, 2, 1)
