@@ -64,10 +64,12 @@ def test_a_picture_is_done_only_once_yolo_is(scene, monkeypatch):
 
 
 def test_a_fault_on_its_thread_reaches_the_caller(scene):
-    with live("paper", queue.Queue()) as detector, pytest.raises(ZeroDivisionError):
-        for _ in range(100 * PATIENCE):
-            detector.offer(lambda: 1 / 0)
-            threading.Event().wait(0.01)
+    done = threading.Event()
+    with live("paper", queue.Queue()) as detector:
+        detector.offer(lambda: 1 / 0, done.set)
+        assert done.wait(PATIENCE)
+        with pytest.raises(ZeroDivisionError):
+            detector.offer(lambda: scene.picture(0.0))
 
 
 @pytest.mark.parametrize(("carried", "colour"), [(True, CARRIED), (False, FOUND)])

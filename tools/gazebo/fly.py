@@ -10,11 +10,9 @@ from flight import GAZEBO_START, GazeboFlight
 from session import gazebo, install
 
 from uav_tracking.config import load
-from uav_tracking.errors import UserError
 from uav_tracking.parameters import declarations
-from uav_tracking.replay.terminal import announce
 from uav_tracking.roads.town import town
-from uav_tracking.ros.demo import fly
+from uav_tracking.ros.demo import exit_status, fly
 
 ROOT = Path(__file__).resolve().parents[2]
 GAZEBO = Path(sys.prefix) / "gazebo"
@@ -52,19 +50,12 @@ def main() -> int:
     out = ROOT / "out" / "gazebo"
     config = load(ROOT / "config" / "sitl.yaml")
     values = {name: value for name, declared, value in declarations(config) if value != declared.default} | STAND_IN
-    try:
-        install(GAZEBO)
-        print(f"Flying {DURATION:g} simulated seconds in Gazebo.", flush=True)
-        with tempfile.TemporaryDirectory() as scratch, gazebo(GAZEBO, Path(scratch)) as world:
-            figures = fly(values, partial(GazeboFlight, world), DURATION, out, "Gazebo")
-    except (UserError, OSError) as error:
-        print(f"gazebo: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    announce(figures, out)
+    install(GAZEBO)
+    print(f"Flying {DURATION:g} simulated seconds in Gazebo.", flush=True)
+    with tempfile.TemporaryDirectory() as scratch, gazebo(GAZEBO, Path(scratch)) as world:
+        fly(values, partial(GazeboFlight, world), DURATION, out, "Gazebo")
     return 0 if judge(out / "track.csv", np.array(world.car_path)) else 1
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(exit_status("gazebo", main))

@@ -79,7 +79,8 @@ class LiveDetector:
             except Exception as error:
                 self._failure = error
                 return
-            self._worker.submit(done)
+            finally:  # Even after a failure, which only the next picture reports.
+                self._worker.submit(done)
 
     def _next(self) -> Offer | None:
         with self._changed:

@@ -78,8 +78,8 @@ class Witness:
 
 def fly(
     values: Mapping[str, Any], make: Callable[[Config, Site], Simulator], duration: float, out: Path, title: str
-) -> dict[str, Any]:
-    """Flies the simulator from `make` through nodes with the parameters `values`. Returns what `metrics.json` holds."""
+) -> None:
+    """Flies the simulator from `make` through nodes with the parameters `values`. The results go to `out`."""
     config = changed(Config(), values)
     with result_folder(out, "demo", FILES) as draft:
         with Nodes(values) as nodes, open_node("simulator", [*nodes.arguments, "--log-level", "error"]) as node:
@@ -98,7 +98,7 @@ def fly(
         health = {
             name: replace(it, warnings=()) if name.endswith(" node") else it for name, it in witness.health.items()
         }
-        return write_results(
+        figures = write_results(
             draft,
             witness.log,
             config,
@@ -109,6 +109,7 @@ def fly(
             health=health,
             simulated=simulator.description,
         )
+    announce(figures, out)
 
 
 def with_blackout(config: Config, site: Site) -> Simulator:
@@ -116,22 +117,24 @@ def with_blackout(config: Config, site: Site) -> Simulator:
     return Simulator(config.simulator, site.roads, site.mission, seed=config.seed, blackouts=[BLACKOUT])
 
 
-def main() -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the nodes are ended too.
-    out = Path("out/demo").resolve()
-    print(
-        f"Flying {DURATION:g} simulated seconds through the nodes. The camera fails at {BLACKOUT[0]:g} s.", flush=True
-    )
+def exit_status(name: str, program: Callable[[], int | None]) -> int:
+    """Runs a program that flies. However it ends, its nodes are ended too."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        figures = fly(VALUES, with_blackout, DURATION, out, "Demo")
+        return program() or 0
     except (UserError, OSError) as error:
-        print(f"demo: {error}", file=sys.stderr)
+        print(f"{name}: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    announce(figures, out)
-    return 0
+
+
+def main() -> None:
+    print(
+        f"Flying {DURATION:g} simulated seconds through the nodes. The camera fails at {BLACKOUT[0]:g} s.", flush=True
+    )
+    fly(VALUES, with_blackout, DURATION, Path("out/demo").resolve(), "Demo")
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(exit_status("demo", main))
