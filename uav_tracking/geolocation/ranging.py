@@ -5,6 +5,8 @@ the part which a moving target hides from the rays.
 """
 
 import math
+from collections import deque
+from statistics import median
 
 import numpy as np
 
@@ -25,6 +27,8 @@ PERIOD = 1.0
 SIGMA = 0.12
 """Of the logarithm of a box's size, once each `PERIOD`. Wide, since a detector's errors last for seconds."""
 LARGEST_MISS = 0.3
+RECENT = 3
+"""Sizes whose median is taken, so that one box of a half-hidden vehicle does not pass for a hill."""
 LEAST_SPEED = 2.0
 """The velocity gives the vehicle's heading, which its box's size depends on."""
 
@@ -48,6 +52,7 @@ class Ranging:
         self._scene = scene
         self._due = -math.inf
         self._sized = 0
+        self._recent: deque[float] = deque(maxlen=RECENT)
 
     def add(self, stamp: float, eye: Eye, size: float) -> None:
         """`size` is as in `Boxes`."""
@@ -60,9 +65,15 @@ class Ranging:
         self._due = stamp + 0.95 * PERIOD
         level, *slope = scene.ground.surface(east, north)
         seen = sight(eye, np.array([[east, north, level + height]]))
-        size -= expected_sizes(seen.by_point, np.array([velocity])).item()
         if scene.vehicles[0].identity != self._sized:
             self._sized = scene.vehicles[0].identity
+            self._recent.clear()
+        first = len(self._recent) == RECENT - 1
+        self._recent.append(size - expected_sizes(seen.by_point, np.array([velocity])).item())
+        if len(self._recent) < RECENT:
+            return
+        size = median(self._recent)
+        if first:
             scene.restart([state.LOG_SIZE], size, SIZE_SIGMA)
             if abs(size) > UNUSUAL:
                 self._doubt_height(eye, level + height)
