@@ -40,7 +40,8 @@ format: setup $(VENV)/made-lint ## Put the code in style
 	$(BIN)/ruff format .
 
 bench: setup-full ## Print every figure in the docs; BENCHMARKS=benchmarks/nodes.py picks some
-	@set -e; for script in $(BENCHMARKS); do printf '\n# %s\n\n' $$script; $(BIN)/python $$script; done
+	@for script in $(BENCHMARKS); do printf '\n# %s\n\n' $$script; $(BIN)/python $$script || failed="$$failed $$script"; done; \
+	test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 test-arm: setup ## Run the stages' tests and the ncnn detector on 32-bit ARM, under qemu
 	tools/test_arm.sh

@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -124,18 +125,23 @@ def tuned_stone_soup(folder: Path, frame: LocalFrame, fixes: Rows) -> dict:
     return scored(folder, frame, filtered, bridged(smoothed))
 
 
-def accuracy(variants: dict) -> None:
-    scores = defaultdict(list)
-    for flight in FLIGHTS:
-        folder = SHARED / "data" / "flights" / flight
-        with Flight(folder / "bag", pictures=False) as bag:
-            messages = list(bag.messages())
-        for name, changes in variants.items():
-            said, hindsight = run(folder, messages, changes)
-            frame = next(message.frame for message in reversed(said) if type(message) is Origin)
-            scores[name].append(scored(folder, frame, rows_of(said, Target), hindsight))
-            if not hindsight:
-                scores[STONE_SOUP].append(tuned_stone_soup(folder, frame, rows_of(said, Fix)))
+def every_variant(flight: str) -> dict[str, dict]:
+    folder, scores = SHARED / "data" / "flights" / flight, {}
+    with Flight(folder / "bag", pictures=False) as bag:
+        messages = list(bag.messages())
+    for name, changes in VARIANTS.items():
+        said, hindsight = run(folder, messages, changes)
+        frame = next(message.frame for message in reversed(said) if type(message) is Origin)
+        scores[name] = scored(folder, frame, rows_of(said, Target), hindsight)
+        if not hindsight:
+            scores[STONE_SOUP] = tuned_stone_soup(folder, frame, rows_of(said, Fix))
+    return scores
+
+
+def accuracy() -> None:
+    with ProcessPoolExecutor() as pool:
+        by_flight = list(pool.map(every_variant, FLIGHTS))
+    scores = {name: [flight[name] for flight in by_flight] for name in by_flight[0]}
 
     for title, path, figure, digits in (
         ("Live error, m", "track", "error_m", 2),
@@ -221,4 +227,4 @@ if __name__ == "__main__":
     if not SHARED.is_dir():
         print("The accuracy tables were not run: they need the reference data in ../shared.")
     else:
-        accuracy(VARIANTS)
+        accuracy()

@@ -2,7 +2,9 @@
 
 import argparse
 import sys
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +16,13 @@ from support.geolocating import ALONE, follow, record  # noqa: E402
 
 from uav_tracking.geometry.terrain import Terrain, read_terrain  # noqa: E402
 from uav_tracking.roads.buildings import Buildings  # noqa: E402
+from uav_tracking.roads.graph import RoadMap  # noqa: E402
 from uav_tracking.roads.reading import read_map  # noqa: E402
 
 DATA = ROOT.parent / "shared" / "data"
 DURATION, SETTLING = 240.0, 120.0
 PASS, PASS_SETTLING = 25.0, 3.0
-DIVERGED = 15.0
+DIVERGED, WORSE = 15.0, 0.5
 CASES = {
     "One car": ALONE,
     "Traffic": {},
@@ -43,15 +46,15 @@ def both_methods(changes: dict, seed: int) -> list[float]:
     return [default.mean(), paper.mean(), *(misses[-len(misses) // 10 :].mean() for misses in (default, paper))]
 
 
-def flights(first_seed: int, each: int) -> None:
-    print("| Simulated flights | Default, m | Paper, m | Worst default, m | Most over paper, m | Diverged |")
-    print("|---|---|---|---|---|---|")
+def flights(pool: Executor, first_seed: int, each: int) -> None:
+    columns = f"Default, m | Paper, m | Worst default, m | Most over paper, m | Over it by {WORSE} m | Diverged"
+    print(f"| Simulated flights | {columns} |\n|---|---|---|---|---|---|---|")
     for number, (case, changes) in enumerate(CASES.items()):
-        seeds = first_seed + number * each + np.arange(each)
-        default, paper, last, papers_last = np.array([both_methods(changes, int(seed)) for seed in seeds]).T
-        diverged = (last > np.maximum(DIVERGED, 2 * papers_last)).sum()
+        seeds = range(first_seed + number * each, first_seed + (number + 1) * each)
+        default, paper, last, papers_last = np.array(list(pool.map(partial(both_methods, changes), seeds))).T
+        worse, diverged = (default > paper + WORSE).sum(), (last > np.maximum(DIVERGED, 2 * papers_last)).sum()
         figures = f"{default.mean():.2f} | {paper.mean():.2f} | {default.max():.2f} | {(default - paper).max():+.2f}"
-        print(f"| {case} ({each}) | {figures} | {diverged} |", flush=True)
+        print(f"| {case} ({each}) | {figures} | {worse} | {diverged} |", flush=True)
 
 
 def misplaced(terrain: Terrain, seed: int) -> Terrain:
@@ -64,35 +67,44 @@ def misplaced(terrain: Terrain, seed: int) -> Terrain:
     return replace(terrain, grid=terrain.grid + 47.0 + 2.5 / np.sqrt(3) * error)
 
 
-def hills(first_seed: int, each: int) -> None:
+@cache
+def monaco() -> tuple[RoadMap, Terrain]:
     roads = read_map(DATA / "maps" / "monaco.osm.pbf")
-    roads = replace(roads, buildings=Buildings.of(), tunnels=np.zeros_like(roads.tunnels))
-    terrain = read_terrain(DATA / "terrain" / "monaco_srtm_N43E007.hgt.zip").cropped(
-        roads.frame.to_global(roads.nodes), 1000
+    terrain = read_terrain(DATA / "terrain" / "monaco_srtm_N43E007.hgt.zip")
+    open_roads = replace(roads, buildings=Buildings.of(), tunnels=np.zeros_like(roads.tunnels))
+    return open_roads, terrain.cropped(roads.frame.to_global(roads.nodes), 1000)
+
+
+def flat_and_hilly(changes: dict, seed: int) -> list[float]:
+    roads, terrain = monaco()
+    flat, hilly = (record(DURATION, seed, changes, roads, ground) for ground in (None, terrain))
+    runs = (
+        follow(flat),
+        follow(hilly, terrain=misplaced(terrain, seed)),
+        follow(hilly),
+        follow(hilly, {"method": "paper"}),
     )
-    print("\n| Monaco, simulated, m | Climb | Flat ground | Hills, with the model | Hills, no model | Hills, paper |")
-    print("|---|---|---|---|---|---|")
+    return [np.ptp(hilly.positions[:, 2]), *(run.misses(SETTLING).mean() for run in runs)]
+
+
+def hills(pool: Executor, first_seed: int, each: int) -> None:
+    columns = "Climb | Flat ground | Hills, with the model | Hills, no model | Hills, paper"
+    print(f"\n| Monaco, simulated, m | {columns} | Model over flat | The same, worst drive |\n{'|---' * 8}|")
     for case in ("One car", "Traffic"):
-        rows = []
-        for seed in range(first_seed, first_seed + each):
-            flat, hilly = (record(DURATION, seed, CASES[case], roads, ground) for ground in (None, terrain))
-            runs = (
-                follow(flat),
-                follow(hilly, terrain=misplaced(terrain, seed)),
-                follow(hilly),
-                follow(hilly, {"method": "paper"}),
-            )
-            rows.append([np.ptp(hilly.positions[:, 2]), *(run.misses(SETTLING).mean() for run in runs)])
-        print(f"| {case} ({each}) |", " | ".join(f"{figure:.2f}" for figure in np.mean(rows, axis=0)), "|", flush=True)
+        rows = np.array(list(pool.map(partial(flat_and_hilly, CASES[case]), range(first_seed, first_seed + each))))
+        means = rows.mean(axis=0)
+        ratios = f"{means[2] / means[1]:.1f}× | {(rows[:, 2] / rows[:, 1]).max():.1f}×"
+        print(f"| {case} ({each}) |", " | ".join(f"{figure:.2f}" for figure in means), f"| {ratios} |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=8000, help="the first seed")
+    parser.add_argument("--seed", type=int, default=9000, help="the first seed")
     parser.add_argument("--each", type=int, default=10, help="flights of each kind")
     arguments = parser.parse_args()
-    flights(arguments.seed, arguments.each)
-    if DATA.is_dir():
-        hills(arguments.seed, max(1, arguments.each // 3))
-    else:
-        print("\nMonaco's hills were not run: they need the reference data in ../shared.")
+    with ProcessPoolExecutor() as workers:
+        flights(workers, arguments.seed, arguments.each)
+        if DATA.is_dir():
+            hills(workers, arguments.seed, arguments.each)
+        else:
+            print("\nMonaco's hills were not run: they need the reference data in ../shared.")
