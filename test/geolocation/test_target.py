@@ -1,0 +1,60 @@
+"""Choosing the target and taking it up again, with three pictures a second as in a search."""
+
+from dataclasses import replace
+
+from support.geolocating import ALONE, follow, record
+
+from uav_tracking.messages.detection import Detections
+from uav_tracking.messages.tracking import Target, TrackState
+
+QUIET = ALONE | {"camera.gap_every": 0.0, "camera.false_boxes": 0.0, "camera.miss_share": 0.0}
+SLOW = QUIET | {"rates.camera": 3.0}
+
+
+def rows_with(flight, boxes_of):
+    """Seconds and `Target`s, when each picture's boxes are `boxes_of(seconds, boxes)`."""
+    begun = flight.times[0]
+
+    def changed(message):
+        if isinstance(message, Detections):
+            return replace(message, boxes=tuple(boxes_of(message.time - begun, message.boxes)))
+        return message
+
+    run = follow(flight, steps=[(time, list(map(changed, sensed))) for time, sensed in flight.steps])
+    return [(row.time - begun, row) for row in run.of(Target)]
+
+
+def test_the_central_car_is_chosen_although_it_misses_some_boxes():
+    flight = record(10.0, seed=2, changes=SLOW | {"target.speed": 0.0})
+
+    def boxes_of(seconds, boxes):
+        others = [replace(box, u=box.u + 300) for box in boxes]
+        return others if 1.5 < seconds < 2.5 else [*others, *boxes]
+
+    _, last = rows_with(flight, boxes_of)[-1]
+    assert abs(flight.errors([last.time], last.position[None])).max() < 15
+
+
+def test_a_car_that_the_detector_holds_is_shown_at_once_and_taken_after_three_boxes():
+    flight = record(65.0, seed=5, changes=SLOW, blackouts=[(20.0, 40.0)])
+    back = []
+
+    def boxes_of(seconds, boxes):
+        back.extend(seconds for _ in boxes if seconds > 30)
+        return [replace(box, held=True) for box in boxes]
+
+    rows = [pair for pair in rows_with(flight, boxes_of) if pair[0] > 30]
+    assert next(seconds for seconds, row in rows if row.covariance[0, 0] < 30**2) < back[1]
+    assert back[2] <= next(seconds for seconds, row in rows if row.state is TrackState.TRACKING) < back[3]
+
+
+def test_a_car_that_is_held_only_now_and_then_is_given_up_as_a_look_alike():
+    flight = record(32.0, seed=5, changes=QUIET, blackouts=[(15.0, 10.0)])
+
+    def states(is_held):
+        rows = rows_with(flight, lambda seconds, boxes: [replace(box, held=is_held(seconds)) for box in boxes])
+        return [row.state for seconds, row in rows if seconds > 25]
+
+    look_alike = states(lambda seconds: seconds < 26 or round(seconds * 10) % 5 == 0)
+    assert TrackState.TRACKING in look_alike and look_alike[-1] is TrackState.SEARCHING
+    assert states(lambda seconds: True)[-1] is TrackState.TRACKING
