@@ -103,6 +103,13 @@ def test_holds_the_look_on_a_candidate():
     assert abs(flight.looks()[-1]) == pytest.approx(100)
 
 
+def test_a_far_candidate_is_known_by_the_sudden_sharpening():
+    flight = Flight()
+    for sigma, look in ((25.0, 100), (200.0, 100), (25.0, 60), (210.0, 100)):
+        flight.fly(3, lambda time, s=sigma: [belief(time, [100]), target(time, 60 + 0j, state=LOST, sigma=s)])
+        assert flight.looks()[-1] == pytest.approx(look)
+
+
 def test_the_paper_flies_along_roads_when_the_target_is_lost():
     roads = town()
     edge = int(roads.near((280.0, 0.0), 200.0).edges[0])

@@ -226,3 +226,24 @@ def test_the_ground_follows_the_terrain_whatever_its_datum():
     stage.add(target(0, (0, 0), (0, 10), up=5.0))
     belief = wait(stage, stage.advance(0.0)[0], 10)
     assert belief.up == pytest.approx(5.0 + 0.1 * belief.weights @ belief.positions[:, 0, 1], abs=0.1)
+
+
+def test_a_vehicle_that_geolocation_takes_back_is_all_but_forgotten():
+    stage = prediction(fork())
+    belief = wait(stage, drive(stage, (-1500, 0), (-1200, 0)), 20)
+    belief = wait(stage, belief, 7, lambda time: [target(time, (0, 10 * time), (0, 10))])
+    belief = wait(stage, belief, 2, lambda time: [target(time, (-1000, 0), (0, 0), TrackState.SEARCHING, sigma=200.0)])
+    assert share(belief, lambda x, y: x < -500) > 0.9
+
+
+def test_a_sighting_a_little_beside_the_road_may_be_misplaced():
+    belief = drive(prediction(fork()), (-700, 30), (-600, 30))
+    assert 0.2 < share(belief, lambda x, y: abs(y) < 1, 10) < 0.6
+
+
+@pytest.mark.parametrize(("method", "low", "high"), [("default", 0.4, 0.9), ("paper", 0.0, 0.0)])
+def test_a_target_may_drive_on_from_its_goal(method, low, high):
+    roads = road_map(road((-2000, 0), (0, 0)), road((0, 0), (2000, 0)))
+    stage = prediction(roads, Mission(goals=(region("middle", 0, 0),)), method)
+    belief = wait(stage, drive(stage, (-500, 0), (-100, 0)), 40)
+    assert low <= share(belief, lambda x, y: x > 50) <= high

@@ -55,7 +55,8 @@ def journey(trial: Trial, film: Film | None = None, router: Router | None = None
             known = position + complex(noise.gauss(0, POSITION_SIGMA), noise.gauss(0, POSITION_SIGMA))
             velocity = complex(*driver.velocity) + complex(noise.gauss(0, SPEED_SIGMA), noise.gauss(0, SPEED_SIGMA))
         if trial.method != "oracle":
-            messages: list[object] = [_target(now, seen, known, velocity), _footprint(now, aircraft, scenario.view)]
+            messages: list[object] = [_target(now, [*film.seen[-1:], seen], known, velocity)]
+            messages.append(_footprint(now, aircraft, scenario.view))
             messages += [SensorReport(now, each.name) for each, at in sensors if abs(at - position) <= each.radius]
             said = [answer for message in messages for answer in prediction.add(message)]
             belief = next((each for each in (*said, *prediction.advance(now)) if isinstance(each, Belief)), belief)
@@ -88,8 +89,10 @@ def _cover(scenario: Scenario, random: Random) -> list[bool]:
     return covered
 
 
-def _target(now: float, seen: bool, position: complex, velocity: complex) -> Target:
-    state = TrackState.TRACKING if seen else TrackState.SEARCHING
+def _target(now: float, lately: list[bool], position: complex, velocity: complex) -> Target:
+    """`lately`: whether it was seen a second ago, and now."""
+    seen = lately[-1]
+    state = TrackState.TRACKING if seen else TrackState.COASTING if any(lately) else TrackState.SEARCHING
     place, pace = np.array((position.real, position.imag, 0.0)), np.array((velocity.real, velocity.imag))
     return Target(now, state, 1, place, pace, COVARIANCE if seen else 1e4 * COVARIANCE)
 

@@ -17,6 +17,7 @@ from uav_tracking.messages.sensors import Home, Pose, Wind
 from uav_tracking.messages.tracking import FrameReset, Origin, Target, TrackState
 from uav_tracking.planning.airframe import State
 from uav_tracking.planning.view import USUAL_CAMERA
+from uav_tracking.prediction.candidates import Candidates
 
 FARTHEST = 1e6
 """No coordinate of a local frame is larger."""
@@ -24,8 +25,8 @@ FASTEST = 100.0
 CLOCK_SLACK = 10.0
 """A stream's message stamped further than this from the clock is spoilt, or from before a jump."""
 POSE_LIFE, TARGET_LIFE, BELIEF_LIFE = 2.0, 2.0, 20.0
-CANDIDATE_SIGMA, CANDIDATE_LIFE = 15.0, 1.5
-"""A lost target placed this well is a candidate that geolocation wants a longer look at. It outlives a missed box."""
+CANDIDATE_LIFE = 1.0
+"""Seconds. A vehicle that geolocation wants a longer look at outlives a missed box."""
 
 
 class Inputs:
@@ -40,7 +41,7 @@ class Inputs:
         self.wind = 0j
         self.camera = USUAL_CAMERA
         self.dropped: Counter[str] = Counter()
-        self._motion = Motion()
+        self._motion, self._candidates = Motion(), Candidates()
         self._last_reset: FrameReset | None = None
 
     def add(self, message: object) -> bool:
@@ -80,10 +81,10 @@ class Inputs:
             _require_within(FARTHEST**2, np.abs(message.covariance).max())
             self._require_newer(message.time, self.target)
             self.target = message
-            if message.state != TrackState.SEARCHING:
-                self.candidate = None
-            elif message.covariance[:2, :2].trace() < 2 * CANDIDATE_SIGMA**2:
+            if self._candidates.is_one(message):
                 self.candidate = message
+            elif message.state != TrackState.SEARCHING:
+                self.candidate = None
         elif isinstance(message, Belief):
             _require_sound(message)
             self._require_newer(message.time, self.belief)

@@ -54,7 +54,10 @@ def _detours(roads: RoadMap, mission: Mission) -> Array:
 
 
 class Intent:
-    """The posterior over H hypotheses, each a goal with a value of α, or no goal with a strength of habit."""
+    """The posterior over H hypotheses, each a goal with a value of α, or no goal with a strength of habit.
+
+    The last ones, one for each goal, have no prior: a sample takes one on when it drives on from that goal.
+    """
 
     def __init__(self, roads: RoadMap, mission: Mission, model: Model, alpha: float) -> None:
         self._roads, self._model, self._turns = roads, model, turns_of(roads)
@@ -67,11 +70,12 @@ class Intent:
         listed = 0 if model.goals == "none" else len(mission.goals)
         prior = np.tile(np.exp(-0.5 * (np.log(factors) / 1.5) ** 2), listed)
         rest = (UNLISTED if model.open_goals else 0.0) if listed else 1.0
-        self.goals = np.r_[np.repeat(np.arange(listed), len(factors)), np.full(len(HABIT_PRIOR), NO_GOAL)]
+        self.goals = np.r_[np.repeat(np.arange(listed), len(factors)), np.full(len(HABIT_PRIOR) + listed, NO_GOAL)]
         """(H,)"""
-        self.prior = np.r_[prior * (1 - rest) / max(prior.sum(), 1e-9), HABIT_PRIOR * rest]
-        self._alphas = np.r_[np.tile(alpha * factors, listed), np.zeros(len(HABIT_PRIOR))]
-        self._strengths = np.r_[np.full(len(prior), HABIT_WITH_A_GOAL), HABIT_STRENGTHS]
+        self.prior = np.r_[prior * (1 - rest) / max(prior.sum(), 1e-9), HABIT_PRIOR * rest, np.zeros(listed)]
+        self._first_past = len(self.goals) - listed
+        self._alphas = np.r_[np.tile(alpha * factors, listed), np.zeros(len(HABIT_PRIOR) + listed)]
+        self._strengths = np.r_[np.full(len(prior), HABIT_WITH_A_GOAL), HABIT_STRENGTHS, np.ones(listed)]
         # Equation 5 itself discourages turning back; without a goal nothing else would.
         self._reluctance = np.where(self.goals == NO_GOAL, 1.5 * TURNING_BACK, TURNING_BACK * model.habits)
         self._posterior = self.prior
@@ -112,6 +116,10 @@ class Intent:
         goals = self.goals[hypotheses]
         return (goals >= 0) & (self._costs[goals, nodes] == 0) if len(self._costs) else goals >= 0
 
+    def past(self, hypotheses: Array) -> Array:
+        """What these become once their goals are reached."""
+        return self._first_past + self.goals[hypotheses]
+
     def observe(self, edges: Sequence[int]) -> None:
         """Takes the edges that the target entered, in order."""
         if edges:
@@ -133,10 +141,12 @@ class Intent:
     def summary(self, shares: Array) -> tuple[Array, float]:
         """The (G,) probabilities of the goals, and the geometric mean of α, under (H,) `shares`."""
         listed = self.goals >= 0
-        goals = np.bincount(self.goals[listed], shares[listed], len(self._costs))
-        if goals.sum() < 1e-9:
+        goals = np.bincount(self.goals[listed], shares[listed], len(self._costs)).astype(float)
+        on_the_way, past = goals.sum(), shares[self._first_past :]
+        goals[: len(past)] += past
+        if on_the_way < 1e-9:
             return goals, self._first_guess
-        return goals, float(np.exp(np.log(self._alphas[listed]) @ shares[listed] / goals.sum()))
+        return goals, float(np.exp(np.log(self._alphas[listed]) @ shares[listed] / on_the_way))
 
     def _log_odds(self, onward: Array, hypotheses: Array) -> Array:
         extra = np.minimum(self._detours[self.goals[hypotheses, None], onward], NEVER)

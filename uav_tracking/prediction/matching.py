@@ -48,7 +48,7 @@ class Matcher:
         """The likeliest at the last sighting that counted."""
         return self._matches[0].edge if self._matches else OFF_ROAD
 
-    def add(self, position: Array, velocity: Array, sigma: float) -> tuple[int, ...]:
+    def add(self, position: Array, velocity: complex, sigma: float) -> tuple[int, ...]:
         """Takes a sighting, and returns the edges that the target is now known to have entered, in order."""
         if math.dist(position, self._position) < STRIDE:
             return ()
@@ -62,14 +62,9 @@ class Matcher:
         ]
         return best[:settled]
 
-    def matches(self, position: Array, velocity: Array, sigma: float) -> list[Match]:
+    def matches(self, position: Array, velocity: complex, sigma: float) -> list[Match]:
         """Where a sighting may lie, best first, given those added before it."""
-        spread, speed = math.hypot(LANE, sigma), math.hypot(*velocity)
-        near = self._roads.near(position, min(4 * spread, 100.0))
-        sideways = 1 - near.tangents @ velocity / max(speed, 1e-6)
-        misfits = 0.5 * (near.distances / spread) ** 2 + min(speed**2 / 4, 4.0) * sideways
-        best = misfits.argsort(kind="stable")[:MOST_MATCHES]
-        places = [*zip(near.edges[best].tolist(), near.offsets[best].tolist(), misfits[best].tolist(), strict=True)]
+        places = self.places(position, velocity, sigma)
         moved = math.dist(position, self._position)
         earlier = [(match, self._ways(match, moved)) for match in self._matches]
         found = []
@@ -80,6 +75,15 @@ class Matcher:
         found.sort()
         least = found[0].cost
         return [match._replace(cost=match.cost - least) for match in found if match.cost < least + HOPELESS]
+
+    def places(self, position: Array, velocity: complex, sigma: float) -> list[tuple[int, float, float]]:
+        """The edge, offset and cost of the best places on the roads for a sighting, whatever came before."""
+        spread, speed = math.hypot(LANE, sigma), abs(velocity)
+        near = self._roads.near(position, min(4 * spread, 100.0))
+        sideways = 1 - near.tangents @ (velocity.real, velocity.imag) / max(speed, 1e-6)
+        misfits = 0.5 * (near.distances / spread) ** 2 + min(speed**2 / 4, 4.0) * sideways
+        best = misfits.argsort(kind="stable")[:MOST_MATCHES]
+        return [*zip(near.edges[best].tolist(), near.offsets[best].tolist(), misfits[best].tolist(), strict=True)]
 
     def _step(
         self, match: Match, ways: dict[int, tuple[float, tuple[int, ...]]], edge: int, offset: float, moved: float

@@ -16,6 +16,10 @@ from uav_tracking.roads.graph import RoadMap
 NEW_GOAL = 0.003
 LEAVING_THE_ROAD = 0.0005
 
+CALLING = 0.3
+CALL = 600.0
+"""The share of the samples that wait at their goals before they drive on, and the metres that this costs on average."""
+
 WANDER = 0.05
 """Radians by which a course off the road drifts in a second."""
 MOST_JUNCTIONS = 200
@@ -33,6 +37,8 @@ class Routes(NamedTuple):
     offsets: Array
     headings: Array
     """Known only off the road."""
+    intents: Array
+    """(N, 1) at the last time."""
 
 
 class Motion:
@@ -54,15 +60,15 @@ class Motion:
     def routes(self, samples: Samples, durations: Array) -> Routes:
         """For (T,) rising `durations` from now."""
         distances = self._pace.distances(samples.phases, samples.scales, durations)
-        starts, headings = samples.points, samples.headings
+        starts, headings, intents = samples.points, samples.headings, samples.intents
         if self._roads and self._intent:
-            edges, offsets, last = self._follow_roads(self._roads, self._intent, samples, distances)
+            edges, offsets, last, intents = self._follow_roads(self._roads, self._intent, samples, distances)
             points = self._roads.position(edges, offsets).view(complex)[..., 0]
             on_road = samples.edges >= 0
             beyond = np.maximum(offsets - self._roads.lengths[edges], 0.0)
             leaves = on_road & turns_of(self._roads).exits[last] & (beyond[:, -1] > 0) & self._model.off_road
             if leaves.any():
-                leaves &= ~self._intent.arrived(samples.intents, self._roads.heads[last])
+                leaves &= ~self._intent.arrived(intents, self._roads.heads[last])
                 starts = np.where(leaves, points[:, -1], starts)
                 headings = np.where(leaves, self._roads.tangent(last, np.inf, 10.0).view(complex)[:, 0], headings)
                 distances[leaves] = beyond[leaves]
@@ -78,7 +84,7 @@ class Motion:
         points[rows, columns] = starts[rows] + headings[rows] * turn * driven * np.sinc(half_turn / np.pi)
         turned = np.ones(edges.shape, complex)
         turned[rows, columns] = headings[rows] * turn * turn
-        return Routes(points, edges, offsets, turned)
+        return Routes(points, edges, offsets, turned, intents[:, None])
 
     def _with_whims(self, samples: Samples, duration: float) -> Samples:
         """Changes of goal and departures from the road. They are too rare to be worth a place in the forecast."""
@@ -98,9 +104,9 @@ class Motion:
 
     def _follow_roads(
         self, roads: RoadMap, intent: Intent, samples: Samples, distances: Array
-    ) -> tuple[Array, Array, Array]:
-        """(N, T) edges and offsets, and each route's last edge. Offsets overrun the edge on which a route ends."""
-        turns, count = turns_of(roads), len(distances)
+    ) -> tuple[Array, Array, Array, Array]:
+        """(N, T) edges and offsets, and each route's last edge and intent. Offsets overrun the end of a route."""
+        turns, count, intents = turns_of(roads), len(distances), samples.intents.copy()
         final = turns.exits if self._model.off_road else turns.trapped
         last = np.maximum(samples.edges, 0)
         along = (samples.offsets / self.ease(last))[:, None] + distances
@@ -108,16 +114,20 @@ class Motion:
         legs = [(np.arange(count), last.copy(), np.full(count, -ENDLESS / 2), np.zeros(count))]
         edges, ends, wanted = last[rows], (roads.lengths[last] / self.ease(last))[rows], along[:, -1]
         for _ in range(MOST_JUNCTIONS):
-            going = (ends < wanted[rows]) & ~final[edges] & ~intent.arrived(samples.intents[rows], roads.heads[edges])
-            rows, edges, ends = rows[going], edges[going], ends[going]
+            arrived = intent.arrived(intents[rows], roads.heads[edges])
+            going = (ends < wanted[rows]) & ~final[edges] & (~arrived | self._model.open_goals)
+            rows, edges, ends, arrived = rows[going], edges[going], ends[going], np.flatnonzero(arrived[going])
             if not len(rows):
                 break
-            intents = samples.intents[rows]
-            if self._model.goals == "memoryless":
-                intents = draw(intent.prior, len(rows), self._random)
-            sums = intent.odds(edges, intents).cumsum(axis=1)
+            if len(arrived):
+                intents[rows[arrived]] = intent.past(intents[rows[arrived]])
+            memoryless = self._model.goals == "memoryless"
+            choosing = draw(intent.prior, len(rows), self._random) if memoryless else intents[rows]
+            sums = intent.odds(edges, choosing).cumsum(axis=1)
             slots = (sums > self._random.random((len(rows), 1)) * sums[:, -1:]).argmax(axis=1)
             delays = SLOWING_TO_TURN * turns.angles[edges, slots] if self._model.own_speed else np.zeros(len(rows))
+            if len(arrived):
+                delays[arrived] += self._random.exponential(CALL * (self._random.random(len(arrived)) < CALLING))
             last[rows] = edges = turns.onward[edges, slots]
             legs.append((rows, edges, ends, ends + delays))
             ends = ends + delays + roads.lengths[edges] / self.ease(edges)
@@ -127,7 +137,7 @@ class Motion:
         marks = np.arange(count)[:, None] * ENDLESS + along
         leg = order[(owners * ENDLESS + entries)[order].searchsorted(marks, side="right") - 1]
         edges = edges[leg]
-        return edges, (along - zeros[leg]) * self.ease(edges), last
+        return edges, (along - zeros[leg]) * self.ease(edges), last, intents
 
     def ease(self, edges: Any) -> Any:
         """What a speed from `Pace` is multiplied by on `edges`."""

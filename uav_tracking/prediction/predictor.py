@@ -10,7 +10,7 @@ from uav_tracking.geometry.geodesy import LocalFrame
 from uav_tracking.geometry.terrain import Terrain
 from uav_tracking.prediction.evidence import Evidence
 from uav_tracking.prediction.intent import Intent
-from uav_tracking.prediction.matching import OFF_ROAD, Matcher
+from uav_tracking.prediction.matching import OFF_ROAD, Match, Matcher
 from uav_tracking.prediction.model import Model
 from uav_tracking.prediction.motion import Motion, Routes
 from uav_tracking.prediction.pace import Pace
@@ -44,14 +44,29 @@ GLIMPSE = 4.0
 FALSE_GLIMPSE = 0.04
 """A glimpse is as likely false as true if the belief had no more than this weight near it."""
 NEAR = 40.0
+SECOND_THOUGHTS = 12.0
+DISOWNED = 20.0
+"""For so many seconds geolocation may take back a vehicle that it found, which sets these odds against it."""
+
+MISPLACED = 25.0
+"""A sighting beside the roads may be so many metres out, whatever its covariance says."""
 
 
 class Sighting(NamedTuple):
     time: float
     position: Array
     """(3,)"""
-    velocity: Array
+    velocity: complex
     sigma: float
+
+
+class _BeforeGlimpse(NamedTuple):
+    """What was believed until the target was found again at `time`, and the odds that this still holds."""
+
+    time: float
+    samples: Samples
+    last_known: tuple[float, complex]
+    odds: float
 
 
 class Predictor:
@@ -89,8 +104,7 @@ class Predictor:
         self._reports: dict[str, float] = {}
         """The time of each sensor's report that is yet to be used."""
         self._doubt = 0.0
-        self._before_glimpse: tuple[float, Samples] | None = None
-        """When the target was found again, and the samples until then, with their odds as their total weight."""
+        self._before_glimpse: _BeforeGlimpse | None = None
 
     def see(self, sighting: Sighting) -> None:
         if self._model.doubts_glimpses:
@@ -102,16 +116,21 @@ class Predictor:
             self.intent.observe(self._matcher.add(sighting.position[:2], sighting.velocity, sighting.sigma))
         edge = self._matcher.edge if self._matcher else OFF_ROAD
         ease = 1.0 if edge == OFF_ROAD else self._motion.ease(edge)
-        self.pace.add(sighting.time, math.hypot(*sighting.velocity) / ease)
+        self.pace.add(sighting.time, abs(sighting.velocity) / ease)
 
     def guess(self, rough: Sighting) -> None:
         """Takes where the target is thought to be. It counts only if nothing better is known, as after a restart."""
         if self._last_known is None and self._unused is None:
             centre, self._ground = complex(*rough.position[:2]), rough.position
             radius = min(max(2 * rough.sigma, 20.0), WIDEST_SEARCH)
-            behind = centre - 60 * complex(*rough.velocity)
+            behind = centre - 60 * rough.velocity
             self._begin(self._seeder.in_disc(self._parameters.samples, centre, radius, behind), rough.time)
             self._last_known = (rough.time - radius / self.pace.cruise, centre)
+
+    def disown(self, time: float) -> None:
+        """The vehicle that was just found was not the target after all."""
+        if self._before_glimpse and abs(time - self._before_glimpse.time) < SECOND_THOUGHTS:
+            self._before_glimpse = self._before_glimpse._replace(odds=DISOWNED)
 
     def report(self, sensor: str, time: float) -> None:
         self._reports[sensor] = time
@@ -129,7 +148,7 @@ class Predictor:
         if self.samples is not None and not 0 <= now - self._time <= LONGEST_STEP:
             self._follow_clock(now)
         if self.samples is not None and self._before_glimpse and not seen:
-            self._restore(self.samples, *self._before_glimpse)
+            self._restore(self.samples, self._before_glimpse)
         if self.samples is not None and now - self._time >= SHORTEST_STEP:
             self._carry_on(self.samples, now)
         for sensor in sorted(self._reports, key=self._reports.__getitem__):
@@ -146,19 +165,26 @@ class Predictor:
         return np.asarray(heights[1:] - heights[0] + self._ground[2])
 
     def _keep_if_glimpse(self, sighting: Sighting) -> None:
-        if self._before_glimpse and abs(sighting.time - self._before_glimpse[0]) > GLIMPSE:
-            self._before_glimpse = None
-        lost = self._unused is None and self._last_known and sighting.time - self._last_known[0] > LONG_LOSS
-        if lost and self.samples is not None and abs(sighting.time - self._time) < LONGEST_STEP:
+        if (before := self._before_glimpse) and (since := abs(sighting.time - before.time)) > GLIMPSE:
+            self._before_glimpse = before._replace(odds=0.0) if since < SECOND_THOUGHTS else None
+        known = None if self._unused else self._last_known
+        if not known or self.samples is None:
+            return
+        if sighting.time - known[0] > LONG_LOSS and abs(sighting.time - self._time) < LONGEST_STEP:
             samples = self._motion.after(self.samples, sighting.time - self._time)
             expected = samples.weights @ (np.abs(samples.points - complex(*sighting.position[:2])) < NEAR)
             odds = FALSE_GLIMPSE / max(float(expected), FALSE_GLIMPSE)
-            self._before_glimpse = (sighting.time, samples.weighed(samples.weights, odds))
+            self._before_glimpse = _BeforeGlimpse(sighting.time, samples, known, odds)
 
-    def _restore(self, samples: Samples, time: float, earlier: Samples) -> None:
+    def _restore(self, samples: Samples, before: _BeforeGlimpse) -> None:
         """The target is lost again at once, so the belief from before gets its share back."""
-        both = samples.joined(self._motion.after(earlier, min(self._time - time, LONGEST_STEP)))
-        self.samples, self._before_glimpse = both.resampled(len(samples.weights), self._random), None
+        self._before_glimpse = None
+        if before.odds:
+            earlier = self._motion.after(before.samples, min(self._time - before.time, LONGEST_STEP))
+            both = samples.joined(earlier.weighed(earlier.weights, before.odds))
+            self.samples = both.resampled(len(samples.weights), self._random)
+        if before.odds == DISOWNED:
+            self._last_known = before.last_known
 
     def _follow_clock(self, now: float) -> None:
         if self._last_known:
@@ -170,11 +196,14 @@ class Predictor:
         matches = self._matcher.matches(position[:2], velocity, sigma) if self._matcher else []
         if not self._model.off_road:
             matches = [match for match in matches if match.edge != OFF_ROAD]
+        elif self._matcher and matches and matches[0].edge == OFF_ROAD:
+            places = self._matcher.places(position[:2], velocity, max(sigma, MISPLACED))
+            matches += [Match(cost, edge, offset, ()) for edge, offset, cost in places]
         if self.intent and self.intent.habits and matches and matches[0].edge != OFF_ROAD:
             self.intent.habits.refresh(matches[0].edge)
         self.pace.refresh()
         point = complex(*position[:2])
-        self._begin(self._seeder.at_sighting(self._parameters.samples, point, complex(*velocity), sigma, matches), time)
+        self._begin(self._seeder.at_sighting(self._parameters.samples, point, velocity, sigma, matches), time)
         if self.intent and matches:
             self.shares = self.intent.posterior(matches[0].trail)
         self._unused, self._last_known, self._ground = None, (time, point), position

@@ -3,18 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from uav_tracking.errors import BadMessage
 from uav_tracking.geometry.frames import Array
-from uav_tracking.geometry.geodesy import LocalFrame, Rigid
+from uav_tracking.geometry.geodesy import LocalFrame
 from uav_tracking.geometry.terrain import Terrain
 from uav_tracking.messages.search import Belief
 from uav_tracking.messages.sensors import SensorReport
 from uav_tracking.messages.tracking import Footprint, FrameReset, Origin, Target, TrackState
 from uav_tracking.parameters import Method
+from uav_tracking.prediction.candidates import Candidates
 from uav_tracking.prediction.evidence import Look
 from uav_tracking.prediction.model import model_of
 from uav_tracking.prediction.parameters import PredictionParameters
@@ -28,8 +30,6 @@ FASTEST = 100.0
 LATEST = 5.0
 """A message older than the last by more than this many seconds is not late: the clock has jumped back."""
 STALE_REPORT = 30.0
-CANDIDATE_SIGMA = 15.0
-"""A lost target with so sharp a position is a vehicle that geolocation has yet to confirm."""
 NO_ROADS_WITHIN = 500.0
 ROADS_CHECK_PERIOD = 30.0
 
@@ -53,11 +53,13 @@ class Prediction:
         self._frame: LocalFrame | None = None
         """The map's or, with no map, the first that `Origin` gave. Until then, the predictor has no map."""
         self._origin: LocalFrame | None = None
-        self._map_from_local = Rigid(np.eye(2), np.zeros(2))
+        self._turn, self._shift = 1 + 0j, 0j
+        """A complex point of the local frame, times `_turn` plus `_shift`, is in the map's."""
         self._lift = 0.0
         """What resets have added to the local frame's heights."""
         self._target: Array | None = None
         self._identity: int | None = None
+        self._candidates, self._tracking = Candidates(), False
         self._latest: dict[type, float] = {}
         self._now = self._due = self._roads_checked = -math.inf
         self._far_from_roads = False
@@ -101,8 +103,7 @@ class Prediction:
         goals, alpha = np.zeros(len(self._mission.goals)), self._parameters.alpha
         if intent:
             goals, alpha = intent.summary(self._predictor.shares)
-        local_from_map = self._map_from_local.inverse()
-        positions = routes.points * complex(*local_from_map.rotation[:, 0]) + complex(*local_from_map.shift)
+        positions = (routes.points - self._shift) * self._turn.conjugate()
         belief = Belief(
             time=now,
             times=now + self._ahead,
@@ -134,31 +135,36 @@ class Prediction:
         return Predictor(self._parameters, self._model, *site, self._frame, self._random)
 
     def _add_target(self, target: Target) -> None:
-        variance = target.covariance[0, 0] + target.covariance[1, 1]
-        if not (_is_near(target.position) and math.hypot(*target.velocity) < FASTEST and 0 <= variance < math.inf):
+        variance = target.covariance.item(0, 0) + target.covariance.item(1, 1)
+        place, velocity = target.position.tolist(), complex(*target.velocity.tolist()) * self._turn
+        if not (_is_near(place) and math.hypot(velocity.real, velocity.imag) < FASTEST and 0 <= variance < math.inf):
             raise BadMessage("target is not finite, or out of range")
         if target.time < self._now - LATEST:
             raise BadMessage("late or repeated")
         self._require_in_order(target)
         if self._identity not in (None, target.identity):
             self._predictor = self._new_predictor()
-        position, velocity = self._to_map(target.position), self._map_from_local.vectors(target.velocity)
+        position = self._to_map(place)
         self._identity, self._target = target.identity, position[:2]
         sighting = Sighting(target.time, position, velocity, min(math.sqrt(variance / 2), FARTHEST))
         (self._predictor.see if target.state == TrackState.TRACKING else self._predictor.guess)(sighting)
-        if target.state == TrackState.SEARCHING and sighting.sigma < CANDIDATE_SIGMA:
+        if self._tracking and target.state == TrackState.SEARCHING:  # A vehicle that is merely lost coasts first.
+            self._predictor.disown(target.time)
+        self._tracking = target.state == TrackState.TRACKING
+        if self._candidates.is_one(target):
             self._predictor.evidence.suspect(complex(*position[:2]))
 
     def _add_footprint(self, footprint: Footprint) -> None:
-        if len(footprint.polygon) < 3 or not (_is_near(footprint.polygon) and _is_near(footprint.camera)):
+        polygon, camera = footprint.polygon.tolist(), footprint.camera.tolist()
+        if len(polygon) < 3 or not all(map(_is_near, (camera, *polygon))):
             raise BadMessage("footprint is not finite, or has no area")
         self._require_after_reset(footprint)
-        corners = self._map_from_local.points(footprint.polygon[:, :2]).view(complex)[:, 0]
-        area = np.vdot(corners[1:-1] - corners[0], corners[2:] - corners[0]).imag
+        corners = [complex(east, north) * self._turn + self._shift for east, north, _ in polygon]
+        area = sum(((one - corners[0]).conjugate() * (other - corners[0])).imag for one, other in pairwise(corners))
         if area == 0:
             raise BadMessage("footprint is not finite, or has no area")
-        anticlockwise = corners if area > 0 else corners[::-1]
-        self._predictor.evidence.look(Look(footprint.time, anticlockwise, self._to_map(footprint.camera)))
+        anticlockwise = np.array(corners if area > 0 else corners[::-1])
+        self._predictor.evidence.look(Look(footprint.time, anticlockwise, self._to_map(camera)))
 
     def _add_report(self, report: SensorReport) -> None:
         if all(sensor.name != report.sensor for sensor in self._mission.sensors):
@@ -180,16 +186,16 @@ class Prediction:
             self._origin = origin.frame
             zero = np.array([origin.frame.lat, origin.frame.lon])
             near = self._frame.to_local(zero) if self._target is None else self._target
-            self._map_from_local = self._frame.rigid_from(origin.frame, near)
+            map_from_local = self._frame.rigid_from(origin.frame, near)
+            self._turn, self._shift = complex(*map_from_local.rotation[:, 0]), complex(*map_from_local.shift)
 
     def _add_reset(self, reset: FrameReset) -> None:
-        shift = np.array(reset.shift)
-        if not _is_near(shift):
+        if not _is_near(reset.shift):
             raise BadMessage("frame reset is not finite")
         self._require_in_order(reset)
-        rigid = self._map_from_local
-        self._map_from_local, self._origin = Rigid(rigid.rotation, rigid.points(-shift[:2])), None
-        self._lift += shift[2]
+        self._shift -= complex(*reset.shift[:2]) * self._turn
+        self._lift += reset.shift[2]
+        self._origin = None
 
     def _require_in_order(self, message: Any) -> None:
         if 0 <= self._latest.get(type(message), -math.inf) - message.time < LATEST:
@@ -202,8 +208,9 @@ class Prediction:
         if 0 < self._latest.get(FrameReset, -math.inf) - message.time < LATEST:
             raise BadMessage("from before a frame reset")
 
-    def _to_map(self, point: Array) -> Array:
-        return np.array([*self._map_from_local.points(point[:2]), point[2] - self._lift])
+    def _to_map(self, point: Sequence[float]) -> Array:
+        place = complex(point[0], point[1]) * self._turn + self._shift
+        return np.array((place.real, place.imag, point[2] - self._lift))
 
     def _take_stock(self, belief: Belief) -> None:
         self._values = {"speed": round(self._predictor.pace.cruise, 1)}
@@ -220,5 +227,5 @@ class Prediction:
                 self._far_from_roads = not len(self._roads.near(self._target, NO_ROADS_WITHIN).edges)
 
 
-def _is_near(coordinates: Array) -> bool:
-    return bool(np.abs(coordinates).max() < FARTHEST)
+def _is_near(point: Sequence[float]) -> bool:
+    return math.hypot(*point) < FARTHEST
