@@ -69,6 +69,17 @@ def test_an_interrupted_benchmark_carries_on_from_its_journal(tmp_path, monkeypa
     assert len(flown) == 6
 
 
+def test_a_journal_from_other_code_is_not_used(tmp_path, monkeypatch):
+    flown = []
+    monkeypatch.setattr(paper, "journey", lambda trial: flown.append(trial) or Outcome(0.5, 1.0, 0, 0, 0.0))
+    monkeypatch.setattr(runner, "PACKAGE", tmp_path)
+    monkeypatch.setattr(runner, "_code_digest", runner._code_digest.__wrapped__)
+    for source, journeys in (("A = 1", 1), ("A = 1", 1), ("A = 2", 2)):
+        (tmp_path / "planner.py").write_text(source)
+        runner.run(TRIALS[:1], tmp_path / "journal")
+        assert len(flown) == journeys
+
+
 def test_the_rank_test_matches_the_papers_table():
     """A method against itself has U = 5000 and p = 0.500488 there."""
     values = np.arange(100.0)

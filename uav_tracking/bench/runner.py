@@ -8,6 +8,7 @@ import threading
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from uav_tracking.bench import flight, paper
 from uav_tracking.bench.trial import Outcome, Trial, site_of
 from uav_tracking.errors import UserError
 
+PACKAGE = Path(__file__).parents[1]
 CONNECT_TIMEOUT = 10
 _ONE_AT_A_TIME = threading.Lock()
 """Journeys share a map's caches, and a Dask worker may have several threads."""
@@ -44,7 +46,14 @@ def run(trials: Iterable[Trial], journal: Path, jobs: int = 1, cluster: str = ""
 
 def _key(trial: Trial) -> str:
     roads = site_of(trial.map).roads
-    return sha256(repr((trial, trial.config, trial.scenario, roads and roads.digest)).encode()).hexdigest()[:24]
+    return sha256(repr((trial, roads and roads.digest, _code_digest())).encode()).hexdigest()[:24]
+
+
+@cache
+def _code_digest() -> str:
+    """So that the journal never serves what other code found."""
+    sources = sorted(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".npz"))
+    return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def _read(journal: Path) -> dict[str, Outcome]:
