@@ -44,25 +44,27 @@ def forecast(belief: Belief) -> list[Look]:
 
 def best_discs(points: Array, weights: Array) -> list[tuple[complex, float]]:
     """Centres that cover the most weight of (N,) complex points, each with the weight that it adds."""
-    cells, members = np.unique(np.round(points / CELL), return_inverse=True)
+    cells = np.round(points / CELL)
+    members = np.unique(cells.real * 2**26 + cells.imag, return_inverse=True)[1]  # Complex numbers sort slowly.
     masses = np.bincount(members, weights)
+    cells[members] = cells.copy()
     heaviest = masses.argsort()[::-1][:MOST_CELLS]
     cells, masses = cells[heaviest] * CELL, masses[heaviest].astype(np.float32)
     # Centres beside the road can take in both arms of a corner. They also leave a choice when all is in one cell.
     beside = cells[: DISCS * 12, None] + 0.6 * RADIUS * np.array([1, 1j, -1, -1j])
     centres = np.r_[cells, beside.ravel(), cells[0] + 1.5 * RADIUS * np.exp(2j * np.pi * np.arange(DISCS) / DISCS)]
     distances = np.abs((centres - cells[0]).astype(np.complex64)[:, None] - (cells - cells[0]).astype(np.complex64))
-    missed = ((distances - (RADIUS - RIM)) / (2 * RIM)).clip(1e-3, 1.0) + np.float32(1e-5) * np.minimum(
-        distances, RADIUS
-    )
+    missed = ((distances - (RADIUS - RIM)) / (2 * RIM)).clip(1e-3, 1.0)
+    missed += 1e-5 * np.minimum(distances, RADIUS)
 
     # Greedy choice leaves gaps between discs. Each is then moved in turn to the best place given the others.
     chosen: list[int] = []
-    for _ in range(4 * DISCS):
+    while len(chosen) < 4 * DISCS and not (len(chosen) > DISCS and chosen[-DISCS:] == chosen[-2 * DISCS : -DISCS]):
         others = chosen[-(DISCS - 1) :]
         left = missed @ (masses * missed[others].prod(axis=0))
         left[others] = np.inf
-        chosen = [*others, int(left.argmin())]
+        chosen.append(int(left.argmin()))
+    del chosen[:-DISCS]
 
     covers, weights, ranked = np.abs(centres[chosen, None] - points) < RADIUS, weights.copy(), []
     while chosen:

@@ -83,15 +83,21 @@ class Intent:
 
     def odds(self, edges: Array, hypotheses: Array) -> Array:
         """(N, D) in proportion to the chance of each edge that leads on from (N,) `edges`."""
-        logs = self._log_odds(self._turns.onward[edges], hypotheses)
+
+        def of(table: Array) -> Array:
+            """(D, N), since NumPy is slow along a short last axis."""
+            return table.take(edges, axis=0).T.copy()
+
+        exists = of(self._turns.exists)
+        logs = np.where(exists, 0.0, -NEVER * NEVER)
+        if len(self._costs):
+            logs += self._log_odds(of(self._turns.onward), hypotheses)
         if self.habits:
-            logs += self._strengths[hypotheses, None] * self.habits.appeal[edges]
-        exists = self._turns.exists[edges]
-        logs[~exists] = -NEVER * NEVER
-        logs -= logs.max(axis=1, keepdims=True)
+            logs += self._strengths[hypotheses] * of(self.habits.appeal)
+        logs -= logs.max(axis=0)
         if self._model.open_goals:
             np.maximum(logs, -LONGEST_ODDS, out=logs)
-        return np.exp(logs - self._reluctance[hypotheses, None] * self._turns.back[edges]) * exists
+        return (np.exp(logs - self._reluctance[hypotheses] * of(self._turns.back)) * exists).T
 
     def chances(self, edge: int, after: int = -1) -> Array:
         """(H,) the chance of choosing `edge` at its tail, having come by the edge `after` if that is known."""
@@ -100,7 +106,7 @@ class Intent:
         if after >= 0 and roads.heads[after] == roads.tails[edge]:
             odds = self.odds(np.full(len(everyone), after), everyone)
         else:
-            logs = self._log_odds(np.array([choices]), everyone)
+            logs = self._log_odds(np.array(choices)[:, None], everyone).T
             odds = np.exp(logs - logs.max(axis=1, keepdims=True))
         chances = odds[:, edge - choices.start] / odds.sum(axis=1)
         # It does not drive to where its goal cannot be reached, nor on from its goal.
@@ -110,7 +116,7 @@ class Intent:
 
     def fitness(self, edges: Array, hypotheses: Array) -> Array:
         """(N,) from near zero to one: how well being on each edge agrees with each hypothesis."""
-        return np.exp(np.maximum(self._log_odds(edges[:, None], hypotheses)[:, 0], -LONGEST_ODDS))
+        return np.exp(np.maximum(self._log_odds(edges, hypotheses), -LONGEST_ODDS))
 
     def arrived(self, hypotheses: Array, nodes: Array | int) -> Array:
         goals = self.goals[hypotheses]
@@ -149,5 +155,5 @@ class Intent:
         return goals, float(np.exp(np.log(self._alphas[listed]) @ shares[listed] / on_the_way))
 
     def _log_odds(self, onward: Array, hypotheses: Array) -> Array:
-        extra = np.minimum(self._detours[self.goals[hypotheses, None], onward], NEVER)
-        return -self._alphas[hypotheses, None] * extra
+        """(..., N) edges and (N,) hypotheses."""
+        return -self._alphas[hypotheses] * np.minimum(self._detours[self.goals[hypotheses], onward], NEVER)

@@ -1,5 +1,6 @@
 """Driving all samples onward at once: lines 8 to 22 of the paper's Table 1."""
 
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -123,8 +124,8 @@ class Motion:
                 intents[rows[arrived]] = intent.past(intents[rows[arrived]])
             memoryless = self._model.goals == "memoryless"
             choosing = draw(intent.prior, len(rows), self._random) if memoryless else intents[rows]
-            sums = intent.odds(edges, choosing).cumsum(axis=1)
-            slots = (sums > self._random.random((len(rows), 1)) * sums[:, -1:]).argmax(axis=1)
+            sums = np.array([*accumulate(intent.odds(edges, choosing).T)])
+            slots = (sums[:-1] <= self._random.random(len(rows)) * sums[-1]).sum(axis=0)
             delays = SLOWING_TO_TURN * turns.angles[edges, slots] if self._model.own_speed else np.zeros(len(rows))
             if len(arrived):
                 delays[arrived] += self._random.exponential(CALL * (self._random.random(len(arrived)) < CALLING))
