@@ -39,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (UserError, OSError) as error:
         print(f"uav-tracking: {error}", file=sys.stderr)
         return 1
+    except ModuleNotFoundError as error:  # colcon and the Docker image install only what is needed in flight.
+        print(f"uav-tracking: {error}. Run `pip install .` in the checkout, on a workstation.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("uav-tracking: interrupted", file=sys.stderr)
         return 130

@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from uav_tracking.config import NODES
+from uav_tracking.ros.dds import private_domain
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+WORKSTATION = ("rosbags", "tqdm", "lz4", "zstandard", "matplotlib", "osmium", "PIL", "rasterio")
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 
 
@@ -50,6 +52,29 @@ def test_colcon_installs_the_nodes_where_ros2_run_looks(source, workspace):
     local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "OFF"}
     done = subprocess.run(command, cwd=install, env=workspace | local, capture_output=True, text=True, timeout=120)
     assert "the nearest is method" in done.stderr
+
+
+def on_the_aircraft(*words, folder):
+    """Runs the command with none of the libraries that only a workstation has."""
+    code = (
+        f"import sys; sys.modules |= dict.fromkeys({WORKSTATION})\nfrom uav_tracking.cli import main; sys.exit(main())"
+    )
+    with private_domain():
+        return subprocess.run([sys.executable, "-c", code, *words], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_live_check_needs_only_the_aircrafts_libraries(tmp_path):
+    pytest.importorskip("rclpy")
+    done = on_the_aircraft("check", "--duration", "1", "--weights", "simulated", folder=tmp_path)
+    assert done.stderr == ""
+    assert "Nothing publishes" in " ".join(done.stdout.split()) and "geolocation" in done.stdout
+
+
+@pytest.mark.parametrize("words", [("replay", ".", "--out", "out"), ("check", "."), ("sim", "--out", "out")])
+def test_a_workstations_command_says_what_to_install(tmp_path, words):
+    done = on_the_aircraft(*words, folder=tmp_path)
+    assert done.returncode == 1
+    assert "Run `pip install .`" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_only_one_opencv_is_installed():

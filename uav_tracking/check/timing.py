@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from uav_tracking.chain import STAGES, Chain, Site, build
 from uav_tracking.check.inspection import Verdict
@@ -11,7 +11,9 @@ from uav_tracking.config import Config, changed
 from uav_tracking.roads.town import town, town_mission
 from uav_tracking.simulation.simulator import Simulator
 from uav_tracking.stage import Health, Stage
-from uav_tracking.wire.bag.flight import Flight
+
+if TYPE_CHECKING:  # The aircraft has no bag reader.
+    from uav_tracking.wire.bag.flight import Flight
 
 STEP = 0.1
 LONGEST_TIMED = 60.0
@@ -69,7 +71,7 @@ class Timing:
                 )
 
 
-def time_on_bag(config: Config, site: Site, flight: Flight, duration: float) -> Timing:
+def time_on_bag(config: Config, site: Site, flight: "Flight", duration: float) -> Timing:
     """The simulated flight stands in where a stage would idle: for pictures with no weights, or the reverse."""
     if ("images" in flight.sources) == bool(config.detector.weights):
         timing = _time(config, site, flight.messages(end=min(duration, LONGEST_TIMED)), "the bag")
