@@ -12,7 +12,7 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "test"))
 
-from support.geolocating import ALONE, follow, record  # noqa: E402
+from support.geolocating import ALONE, KEEPING_PACE, follow, long_road, record  # noqa: E402
 
 from uav_tracking.geometry.terrain import Terrain, read_terrain  # noqa: E402
 from uav_tracking.roads.buildings import Buildings  # noqa: E402
@@ -34,6 +34,8 @@ CASES = {
     "Gimbal feedback at 5 Hz": ALONE | {"rates.gimbal": 5.0},
     "Detections at 2 Hz": ALONE | {"rates.camera": 2.0},
     "A delay of 0.9 s": ALONE | {"camera.delay": 0.9},
+    "Keeping pace on a straight road": KEEPING_PACE,
+    "The same, no bias": KEEPING_PACE | {"biases": 0.0, "camera.delay": 0.0},
 }
 FRAMES = ("body", "heading", "north")
 
@@ -41,7 +43,8 @@ FRAMES = ("body", "heading", "north")
 def both_methods(changes: dict, seed: int) -> list[float]:
     """The default's mean error, the paper's, and the same two over the last tenth of the flight."""
     duration, settling = (PASS, PASS_SETTLING) if changes.get("pilot") == "straight" else (DURATION, SETTLING)
-    flight = record(duration, seed, changes | {"gimbal.frame": FRAMES[seed % 3]})
+    roads = long_road() if KEEPING_PACE.items() <= changes.items() else None
+    flight = record(duration, seed, changes | {"gimbal.frame": FRAMES[seed % 3]}, roads)
     default, paper = (follow(flight, {"method": method}).misses(settling) for method in ("default", "paper"))
     return [default.mean(), paper.mean(), *(misses[-len(misses) // 10 :].mean() for misses in (default, paper))]
 

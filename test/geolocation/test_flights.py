@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support.geolocating import ALONE, follow, open_town, record
+from support.geolocating import ALONE, KEEPING_PACE, follow, long_road, open_town, record
 
 from uav_tracking.geolocation.parameters import starting_values
 from uav_tracking.geometry.terrain import Terrain
@@ -82,6 +82,15 @@ def test_what_straight_flight_cannot_show_stays_in_the_covariance():
     run = follow(record(14.0, seed=8, changes=ALONE | {"pilot": "straight"}))
     assert np.mean(run.surprises() ** 2 < 5.99) > 0.9
     assert run.of(Calibration)[-1].values["heading_bias_deg"][1] > 1.5
+
+
+def test_a_long_straight_chase_teaches_it_nothing_false():
+    changes = KEEPING_PACE | {"target.speed": 17.0, "aircraft.wind": 4.0, "biases": 0.0, "camera.delay": 0.0}
+    flight = record(110.0, seed=9, changes=changes, roads=long_road())
+    run, paper = follow(flight, hindsight=True), follow(flight, {"method": "paper"}).misses(after=60).mean()
+    path = run.hindsight.solve()
+    assert run.misses(after=60).mean() < paper + 0.5
+    assert flight.misses(path.times, path.positions, after=60).mean() < paper + 0.5
 
 
 def test_a_long_gap_is_bridged_along_the_roads():

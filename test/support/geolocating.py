@@ -13,11 +13,20 @@ from uav_tracking.parameters import changed
 from uav_tracking.roads.buildings import Buildings
 from uav_tracking.roads.mission import Mission
 from uav_tracking.roads.town import town
+from uav_tracking.roads.ways import Way, assemble
 from uav_tracking.simulation.parameters import SimulatorParameters
 from uav_tracking.simulation.simulator import Simulator
 
 OPEN_LOOP = {"pilot": "orbit", "camera.blackout_every": 0.0}
 ALONE = {"parked": 0.0, "oncoming": 0.0}
+KEEPING_PACE = ALONE | {"target.speed": 13.0, "target.stop_share": 0.0, "target.roam": 9000.0, "aircraft.wind": 1.0}
+"""On `long_road`, a target so fast that the aircraft flies nearly straight beside it."""
+
+
+@cache
+def long_road():
+    places = [(45.0 + 0.005 * index, 7.0 + 0.02 * index) for index in range(12)]
+    return assemble([Way(range(len(places)), places, {"highway": "primary", "maxspeed": "70"})])
 
 
 @cache

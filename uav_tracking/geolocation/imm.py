@@ -47,8 +47,11 @@ class Imm:
         covariances[:, :, :size] = covariances[:, :, :size] @ matrices.transpose(0, 2, 1)
         covariances[:, :size, :size] += noises
 
-    def update(self, slopes: Array, residual: Array, variances: Array) -> None:
-        """Measurements with (m, n) `slopes`, (m,) `residual` from the prediction at `mean`, and independent noises."""
+    def update(self, slopes: Array, residual: Array, variances: Array, forgone: Array | None = None) -> None:
+        """Measurements with (m, n) `slopes`, (m,) `residual` from the prediction at `mean`, and independent noises.
+
+        Each state may forgo a share of its update, and then keeps the uncertainty: a partial Schmidt-Kalman update.
+        """
         spread = slopes @ self.covariances
         innovation = spread @ slopes.T
         innovation.reshape(len(innovation), -1)[:, :: len(residual) + 1] += variances
@@ -60,6 +63,10 @@ class Imm:
         across = np.ascontiguousarray(spread.transpose(0, 2, 1))
         self.states += (across @ surprise)[:, :, 0]
         self.covariances -= across @ spread
+        if forgone is not None:
+            across *= forgone[:, None]
+            self.states -= (across @ surprise)[:, :, 0]
+            self.covariances += across @ (spread * forgone)
         fit = (np.log(whiten.diagonal(axis1=1, axis2=2)) - 0.5 * surprise[:, :, 0] ** 2).sum(axis=1)
         weights = self.weights * np.exp(fit - fit.max()) + LEAST_WEIGHT
         self.weights = weights / weights.sum()

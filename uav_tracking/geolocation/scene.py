@@ -15,7 +15,7 @@ from uav_tracking.geolocation.sight import Eye, sight
 from uav_tracking.geolocation.state import ERRORS, VEHICLE, VEHICLES
 from uav_tracking.geolocation.tie import TIE, tie
 from uav_tracking.geolocation.vehicle import Vehicle
-from uav_tracking.geometry.frames import Array
+from uav_tracking.geometry.frames import Array, Vector
 from uav_tracking.geometry.ground import Ground
 
 SPEED_SIGMA = 9.0
@@ -72,6 +72,7 @@ class Scene:
         self.jitter_variance = 0.0
         """As assumed for the present picture."""
         self._placed = False
+        self._calibration = np.r_[: state.DELAY, state.LOG_SIZE, state.GRADE, state.HEIGHT, SIZE : SIZE + self._waves]
 
     def start(self, index: int) -> int:
         """Where a vehicle's states begin. The terrain model's error lies between the target and the others."""
@@ -85,6 +86,10 @@ class Scene:
         """East, north, height over the ground model, and the two speeds."""
         start = self.start(index)
         return self.mean[start : start + VEHICLE].tolist()
+
+    def place(self, index: int) -> Vector:
+        east, north, height, _, _ = self.kinematics(index)
+        return east, north, self.ground.surface(east, north)[0] + height
 
     def covariance(self, index: int) -> Array:
         """(5, 5) of `kinematics`."""
@@ -130,11 +135,15 @@ class Scene:
         rows = slopes.reshape(-1, size)
         return Expectation(seen.image, seen.depth, rows, rows @ self.filter.covariances[-1] @ rows.T)
 
-    def update(self, slopes: Array, residual: Array, variances: Array) -> None:
-        """`slopes` may cover only the first states."""
+    def update(self, slopes: Array, residual: Array, variances: Array, held: float = 0.0) -> None:
+        """`slopes` may cover only the first states. The calibration forgoes the share `held` of its update."""
         if missing := len(self.mean) - slopes.shape[1]:
             slopes = np.hstack((slopes, np.zeros((len(slopes), missing))))
-        self.filter.update(slopes, residual, variances)
+        forgone = None
+        if held:
+            forgone = np.zeros(len(self.mean))
+            forgone[self._calibration] = held
+        self.filter.update(slopes, residual, variances, forgone)
         self.mean = self.filter.mean
 
     def restart(self, indices: list[int], values: Array | float, sigmas: Array | float) -> None:
@@ -142,17 +151,17 @@ class Scene:
         self.filter.restart(indices, values, sigmas)
         self.mean = self.filter.mean
 
-    def observe(self, slopes: Array, residual: Array, variances: Array, eye: Eye, indices: list[int]) -> None:
+    def observe(
+        self, slopes: Array, residual: Array, variances: Array, eye: Eye, indices: list[int], held: float = 0.0
+    ) -> None:
         """Updates by the boxes of these vehicles."""
         imm, before = self.filter, self.filter.states.copy()
-        self.update(slopes, residual, variances)
+        self.update(slopes, residual, variances, held)
         corrections = imm.states - before
         for index in indices:
             if not (vehicle := self.vehicles[index]).parked:
-                east, north, height = self.kinematics(index)[:3]
-                place = (east, north, self.ground.surface(east, north)[0] + height)
                 settled = index == 0 and vehicle.hits >= vehicle.placed + YOUNG
-                tie(imm.covariances, corrections, self.start(index), place, eye, TIE if settled else 1.0)
+                tie(imm.covariances, corrections, self.start(index), self.place(index), eye, TIE if settled else 1.0)
 
     def add(self, vehicle: Vehicle, eye: Eye, point: Array, sigma: float) -> None:
         """A vehicle first seen at the (3,) `point`, by a box with `sigma` in the image plane.

@@ -17,6 +17,7 @@ from uav_tracking.geolocation.parameters import GeolocationParameters, RigParame
 from uav_tracking.geolocation.ranging import Ranging
 from uav_tracking.geolocation.scene import Expectation, Scene
 from uav_tracking.geolocation.sight import Eye, calibrated, locate, sight
+from uav_tracking.geolocation.swing import Swing
 from uav_tracking.geolocation.target import PROBATION, TargetKeeper
 from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
@@ -44,6 +45,9 @@ class Tracker:
         self._parameters, self._rig, self._history, self._ground = parameters, rig, history, ground
         self.least_drop = math.sin(math.radians(parameters.min_depression_deg))
         self.keeper = TargetKeeper(parameters.coast)
+        self.held = 0.0
+        """The share of the last update that the calibration went without."""
+        self._swing = Swing()
         self.observer: Observer | None = None
         self.time = -math.inf
         self.jitter = FIRST_JITTER
@@ -88,14 +92,13 @@ class Tracker:
         scene = self.scene
         if (change := scene.as_configured.correction(scene.filter, not self.learning_delay)) is None or not self._view:
             return change
-        east, north, height = scene.kinematics(0)[:3]
-        point = np.array([[east, north, self._ground.surface(east, north)[0] + height]])
+        point, height = np.array([scene.place(0)]), scene.kinematics(0)[2]
         errors = scene.mean[: state.ERRORS] + change[: state.ERRORS]
         eye = Eye.of(calibrated(self._view, errors.tolist(), self._rig.lever_arm))
         image = sight(self.eye(self._view), point).image[0]
         moved = locate(eye, image, self._ground, height + change.item(state.HEIGHT), self.least_drop)
         if moved is not None and self.time - scene.vehicles[0].last_seen < DIRECT:
-            change[state.EAST : state.HEIGHT] = moved[:2] - (east, north)
+            change[state.EAST : state.HEIGHT] = (moved - point[0])[:2]
         return change
 
     def update(self, stamp: float, view: Viewpoint, seen: Boxes, may_pick: bool) -> tuple[Eye, int | None]:
@@ -108,6 +111,10 @@ class Tracker:
         forget_gone(scene, stamp, step, self._parameters.neighbours, seen.whole)
         scene.predict(step, self._jitter(view, step))
         eye = self.eye(view)
+        if scene.vehicles[0].identity:
+            (east, north, up), (x, y, z), (u, v, w) = scene.place(0), view.position, view.velocity
+            v_east, v_north = scene.kinematics(0)[3:]
+            self._swing.add(step, (east - x, north - y, up - z), (v_east - u, v_north - v, -w))
         if not self.learning_delay:
             eye.effects[:, state.DELAY] = 0.0
 
@@ -182,8 +189,10 @@ class Tracker:
         residual = seen.image.take([box for _, box in pairs], axis=0).ravel() - expected.image.take(rows)
         variances = np.array([seen.sigmas[box] ** 2 for _, box in pairs for _ in range(2)])
         slopes, indices, before = expected.slopes.take(rows, axis=0), [vehicle for vehicle, _ in pairs], scene.mean
-        scene.observe(slopes, residual, variances, eye, indices)
-        if any(scene.vehicles[index].parked for index in indices):
+        parked = any(scene.vehicles[index].parked for index in indices)
+        self.held = 0.0 if parked else self._swing.lack
+        scene.observe(slopes, residual, variances, eye, indices, self.held)
+        if parked:
             left = residual - slopes @ (scene.mean - before)[: slopes.shape[1]]
             strain_landmarks(scene, indices, (left * left / variances).tolist())
         if self.learning_delay:

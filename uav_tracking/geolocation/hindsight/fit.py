@@ -30,6 +30,9 @@ CALM_JERK = np.array([0.15, 0.1])
 USUAL_JERK = 0.25
 STILL = 0.03
 OUTLIER = 4.0
+LEAST_HEED = 0.05
+"""What the driving still counts for while the view does not swing."""
+PINNED = 1e-5
 MODEL_GRADE = 0.008
 """The grade that stands for a terrain model's error here, where the live filter has its waves."""
 DIFFERENCE = np.array([-1.0, 1.0])
@@ -63,6 +66,7 @@ class Fit:
         if not locator.ground.flat:
             self._grade_sigmas = np.hypot(self._grade_sigmas, MODEL_GRADE)
         self._watched = np.isin(np.arange(len(unbroken) - 3), np.floor(clock[target]))
+        self._slack = 1 / (1 - self._watched * live(self.knots[1:-2], seen.held)).clip(LEAST_HEED)
         self._drop = live(self.knots[1:-2], seen.eye.position[:, 2] - self._surfaces(seen.live)[:, 0] - seen.live[:, 2])
 
     def at(self, clock: Array, speed: bool = False) -> Array:
@@ -77,11 +81,18 @@ class Fit:
     def up(self, clock: Array) -> Array:
         return self._surfaces(self.at(clock))[:, 0] + self.height(clock) - state.BOX_HEIGHT
 
-    def step(self, robust: bool) -> Step:
-        """The rows of the next step. Without `robust` they take no guidance from the present fit's misses."""
+    def step(self, robust: bool, calibrating: bool) -> Step:
+        """The rows of the next step. Without `robust` they take no guidance from the present fit's misses.
+
+        While `calibrating`, the driving counts only as far as the view swung: see `swing`. Afterwards it counts in
+        full, and only the path moves.
+        """
         step = Step(self.unknowns)
         self._boxes(step, robust)
-        self._driving(step, robust)
+        self._driving(step, robust, self._slack if calibrating else np.ones(len(self._slack)))
+        if not calibrating:
+            pinned = np.setdiff1d(np.arange(len(self.unknowns.values)), self.path)
+            step.measure(pinned[:, None], np.ones(1), np.zeros(len(pinned)), PINNED)
         self._ground(step)
         self._sensors(step)
         return step
@@ -164,7 +175,7 @@ class Fit:
             trust[:, None] ** -0.5,
         )
 
-    def _driving(self, step: Step, robust: bool) -> None:
+    def _driving(self, step: Step, robust: bool, slack: Array) -> None:
         """Heavy-tailed changes of acceleration: mostly calm, and as sharp as the boxes show where they show it."""
         path = self.unknowns.values[self.path]
         fours = np.arange(len(path) - 3)[:, None] + np.arange(4)
@@ -179,7 +190,7 @@ class Fit:
             met = np.sqrt(CALM_JERK**2 + uniform_filter1d(jerks**2, 3, axis=0).clip(0))
             sigmas = np.where(self._watched[:, None], met, np.maximum(met, USUAL_JERK))
         whole = self._unbroken[fours].all(axis=1)
-        misses = step.expect(columns[whole], factors[whole], sigmas[whole])
+        misses = step.expect(columns[whole], factors[whole], (sigmas * slack[:, None])[whole])
         # Lifting the target would shrink its manoeuvres, which is no evidence for it: see `tie`.
         if robust:
             knots, weights = between(np.flatnonzero(whole) + 0.5)

@@ -20,7 +20,7 @@ from uav_tracking.messages.tracking import TrackState
 LONGEST_BRIDGE = 180.0
 """Seconds. Across a longer gap there is no path."""
 ROW_STEP = 0.2
-PLAIN_STEPS, ROBUST_STEPS = 2, 3
+CALIBRATING_STEPS = 4
 DRAWS = 48
 WIDENING = 1.2
 """The draws take the fit's own weights for calm driving and stops as certain, which they are not."""
@@ -83,10 +83,10 @@ def _smooth(locator: Locator, seen: Sightings) -> Smoothed:
     seen = Sightings._make((*(column[within] for column in seen[:-1]), Eye._make(part[within] for part in seen.eye)))
 
     fit = Fit(locator, seen, _on_clock(seen, times, clock), unbroken)
-    for count in range(PLAIN_STEPS + ROBUST_STEPS):
-        step = fit.step(robust=count >= PLAIN_STEPS)
+    for count in range(CALIBRATING_STEPS):
+        step = fit.step(robust=count > 0, calibrating=True)
         change = step.solve()
-        if count < PLAIN_STEPS + ROBUST_STEPS - 1:
+        if count < CALIBRATING_STEPS - 1:
             fit.unknowns.values += change
     errors = WIDENING * step.errors(DRAWS)[fit.path]
     if share := locator.tracker.scene.as_configured.share:
@@ -94,6 +94,7 @@ def _smooth(locator: Locator, seen: Sightings) -> Smoothed:
         shift = share * (step.solve() - change)
         errors, change = errors + shift[fit.path][:, :, None], change + shift
     fit.unknowns.values += change
+    fit.unknowns.values += fit.step(robust=True, calibrating=False).solve()
     if locator.road_aid and locator.geo_tie.tie:
         bridge_gaps(fit, locator.road_aid, locator.geo_tie.tie.frame, clock, breaks)
 

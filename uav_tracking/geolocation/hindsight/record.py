@@ -15,7 +15,7 @@ from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
 
 LANDMARK_PERIOD = 0.45
-FIELDS = 15
+FIELDS = 16
 
 
 class Sightings(NamedTuple):
@@ -38,6 +38,8 @@ class Sightings(NamedTuple):
     """(N, 3) as in `Navigation`."""
     sizes: Array
     """As in `Boxes`."""
+    held: Array
+    """As in `Tracker`."""
     eye: Eye
 
 
@@ -81,12 +83,14 @@ class Record:
             grade_sigmas=rows[:, 10],
             offsets=rows[:, 11:14],
             sizes=rows[:, 14],
+            held=rows[:, 15],
             eye=Eye.of(np.frombuffer(numbers).reshape(posed.sum(), -1)[(posed.cumsum() - 1)[picture]]),
         )
 
     def _add(self, stamp: float, owners: dict[Vehicle, int], seen: Boxes) -> None:
         """Keeps every box of a moving vehicle, since it may yet turn out to be the target."""
-        scene, places = self.locator.tracker.scene, seen.image.tolist()
+        tracker, places = self.locator.tracker, seen.image.tolist()
+        scene = tracker.scene
         # A detector that examines part of each picture reports its landmarks seldom enough already.
         if landmarks := not seen.whole or stamp > self._landmark_time + LANDMARK_PERIOD:
             self._landmark_time = stamp
@@ -96,4 +100,4 @@ class Record:
                 stopped = math.nan if index else scene.filter.weights.item(STOPPED)
                 self._rows.extend((stamp, number, vehicle.parked, *places[box], seen.sigmas[box]))
                 self._rows.extend((*scene.kinematics(index)[:3], stopped, scene.relief.grade_sigma))
-                self._rows.extend((*self.locator.navigation.offset, seen.sizes[box]))
+                self._rows.extend((*self.locator.navigation.offset, seen.sizes[box], tracker.held))
