@@ -4,6 +4,7 @@ import argparse
 import gc
 import importlib
 import re
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.arguments(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that unfinished results are cleared away.
     try:
         return args.run(args) or 0
     except (UserError, OSError) as error:
