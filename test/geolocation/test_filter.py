@@ -38,6 +38,14 @@ def test_the_imm_agrees_with_filterpy():
     assert covariance == pytest.approx(peer.P, abs=1e-6)
 
 
+def test_a_state_that_forgoes_its_update_keeps_its_value_and_uncertainty():
+    """Two states of variance 1, and their sum measured as 4 with variance 2: the full gain is a quarter for each."""
+    imm = Imm(np.zeros(2), np.ones(2), np.ones(1))
+    imm.update(np.ones((1, 2)), np.array([4.0]), np.array([2.0]), forgone=np.array([1.0, 0.0]))
+    assert imm.mean == pytest.approx([0.0, 1.0])
+    assert imm.covariances[0] == pytest.approx(np.array([[1.0, -0.25], [-0.25, 0.75]]))
+
+
 @given(st.integers(0, 1000))
 def test_covariances_stay_positive_definite(seed):
     random = np.random.default_rng(seed)

@@ -1,10 +1,25 @@
 """An interacting-multiple-model Kalman filter (Blom and Bar-Shalom, 1988), with all modes in one array."""
 
+import math
+
 import numpy as np
 
 from uav_tracking.geometry.frames import Array
 
 LEAST_WEIGHT = 1e-9
+
+
+def _whiteners(covariances: Array) -> Array:
+    """The inverses of their Cholesky factors. For one box, the usual case, LAPACK would spend most time setting up."""
+    if covariances.shape[1] != 2:
+        return np.linalg.inv(np.linalg.cholesky(covariances))
+    entries: list[float] = []
+    for (a, _), (b, d) in covariances.tolist():
+        if not (a > 0 and a * d > b * b):
+            raise np.linalg.LinAlgError("not positive definite")
+        second = (d - b * b / a) ** -0.5
+        entries += (a**-0.5, 0.0, -b / a * second, second)
+    return np.array(entries).reshape(covariances.shape)
 
 
 class Imm:
@@ -57,7 +72,7 @@ class Imm:
         innovation.reshape(len(innovation), -1)[:, :: len(residual) + 1] += variances
         predicted = self.states @ slopes.T
         residuals = residual + self.weights @ predicted - predicted
-        whiten = np.linalg.inv(np.linalg.cholesky(innovation))
+        whiten = _whiteners(innovation)
         spread = whiten @ spread
         surprise = whiten @ residuals[:, :, None]
         across = np.ascontiguousarray(spread.transpose(0, 2, 1))
@@ -67,9 +82,12 @@ class Imm:
             across *= forgone[:, None]
             self.states -= (across @ surprise)[:, :, 0]
             self.covariances += across @ (spread * forgone)
-        fit = (np.log(whiten.diagonal(axis1=1, axis2=2)) - 0.5 * surprise[:, :, 0] ** 2).sum(axis=1)
-        weights = self.weights * np.exp(fit - fit.max()) + LEAST_WEIGHT
-        self.weights = weights / weights.sum()
+        fits = (np.log(whiten.diagonal(axis1=1, axis2=2)) - 0.5 * surprise[:, :, 0] ** 2).sum(axis=1).tolist()
+        best = max(fits)
+        weights = [
+            old * math.exp(fit - best) + LEAST_WEIGHT for old, fit in zip(self.weights.tolist(), fits, strict=True)
+        ]
+        self.weights = np.array(weights) / sum(weights)
 
     def grow(self, mean: Array, slopes: Array, noise: Array) -> None:
         """Adds k states that are `mean + slopes @ (state - self.mean)`, with (k, k) `noise`."""

@@ -19,6 +19,17 @@ With none, manoeuvres lift it. With all, an aircraft that turns whenever the tar
 """
 
 
+def _pairs(indices: Array) -> Array:
+    """From a correction to its share in each row of the warp, for states that come in pairs of east and north."""
+    table = np.zeros((indices.max() + 1, indices.max() + 1, 2, 2))
+    for pair in indices.reshape(-1, 2):
+        table[np.ix_(pair, pair)] = np.eye(4).reshape(2, 2, 2, 2)
+    return table.reshape(len(table), -1)
+
+
+TARGET_PAIRS, NEIGHBOUR_PAIRS = _pairs(KINEMATICS - state.TARGET.start), _pairs(KINEMATICS[:4] - state.VEHICLES)
+
+
 def tie(covariances: Array, corrections: Array, start: int, place: Vector, eye: Eye, share: float) -> None:
     """Changes each mode's `covariances`, for the vehicle at `place` whose states begin at `start`."""
     x, y, z = eye.position.tolist()
@@ -30,8 +41,7 @@ def tie(covariances: Array, corrections: Array, start: int, place: Vector, eye: 
     warp[:, : state.JITTER.start] = by_turn @ eye.effects[:3, : state.JITTER.start]
     warp[:, state.DELAY] = 0.0
     warp[::3, start + 2], warp[::3, state.POSITION_DRIFT.stop - 1] = -share / drop, share / drop
-    rows = KINEMATICS if start == state.VEHICLES else KINEMATICS[:4] + (start - state.VEHICLES)
-    steps = corrections.take(rows, axis=1).reshape(-1, 2)
-    ties = (steps @ warp.reshape(2, -1)).reshape(len(corrections), len(rows), -1)
-    covariances[:, rows] += ties @ covariances[:, :end]
-    covariances[:, :, rows] += covariances[:, :, :end] @ ties.transpose(0, 2, 1)
+    first, pairs = (state.TARGET.start, TARGET_PAIRS) if start == state.VEHICLES else (start, NEIGHBOUR_PAIRS)
+    steps = (corrections[:, first:end] @ pairs).reshape(len(corrections), -1, 4)
+    covariances[:, first:end] += steps @ (warp @ covariances[:, :end])
+    covariances[:, :, first:end] += covariances[:, :, :end] @ (steps @ warp).transpose(0, 2, 1)
