@@ -9,7 +9,7 @@ SAME_OPENCV = "opencv-python>=4.6,<5"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Follow one ground vehicle with a small fixed-wing aircraft",
     license="Apache-2.0",
     python_requires=">=3.10",
