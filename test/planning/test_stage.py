@@ -142,6 +142,17 @@ def test_keeps_to_the_open_side_of_a_building(shift):
     assert shares[True] > 0.95
 
 
+def test_the_weave_keeps_closer_among_buildings_but_outside_the_stand_off():
+    means = {}
+    for use_buildings in (False, True):
+        flight = Flight(roads=canyon(), use_buildings=use_buildings, at=-120 - 40j)
+        path = flight.fly(80, lambda time: [target(time, complex(12 * (time - START)), 12)])
+        distances = np.abs(path - 12 * np.arange(len(path)) / 4)[160:]
+        assert distances.min() > 35
+        means[use_buildings] = distances.mean()
+    assert means[True] < means[False] - 10
+
+
 def test_warns_of_another_map_and_still_searches():
     flight = Flight("paper", town())
     flight.fly(3, lambda time: [belief(time, [300], digest="another", edges=[10**6])])

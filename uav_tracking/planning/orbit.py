@@ -12,14 +12,17 @@ WEAVE_ABOVE, ORBIT_BELOW = 0.5, 0.4
 WIDEST_SWING = 2.0
 CATCH_UP = 8.0
 """Seconds in which a weave makes up the distance to its place behind the target."""
+TRAIL, TRAIL_AMONG_BUILDINGS = 0.8, 0.55
+"""How far behind the target a weave keeps, in radii. From nearer, it still sees a target that turns a corner."""
 STEP = 1.0
 
 
 class Orbit:
     """Wind and the target's velocity are taken as one: the target's velocity through the air, its `drift`."""
 
-    def __init__(self, radius: float) -> None:
-        self._radius = radius
+    def __init__(self, radius: float, stand_off: float, among_buildings: bool) -> None:
+        self._radius = max(radius, 1.5 * stand_off)
+        self._trail = max((TRAIL_AMONG_BUILDINGS if among_buildings else TRAIL) * self._radius, 1.2 * stand_off)
         self._weaving = False
         self._side = 0
         """Which way it circles or swings: 1 to the left, -1 to the right, 0 not yet chosen."""
@@ -61,7 +64,7 @@ class Orbit:
     def _weave(self, airframe: FixedWing, offset: complex, heading: float, drift: complex) -> float:
         """Swings from side to side to shed the spare speed. With none to spare, it trails."""
         course = cmath.phase(drift)
-        place = offset * cmath.rect(1, -course) + 0.8 * self._radius
+        place = offset * cmath.rect(1, -course) + self._trail
         off_course = wrap(heading - course)
         pace = abs(drift) - place.real / (CATCH_UP * airframe.airspeed)
         swing = min(math.sqrt(7 * max(1 - pace, 0)), WIDEST_SWING)  # Arcs of ±θ make good about 1 - θ²/7.

@@ -55,7 +55,8 @@ class Planner:
         self._parameters, self._limits_parameters = parameters, limits
         self._roads, self._mission, self._terrain = roads, mission, terrain
         self._inputs = Inputs()
-        self._orbit = Orbit(max(parameters.orbit_radius, 1.5 * limits.stand_off))
+        among_buildings = parameters.use_buildings and roads is not None and len(roads.buildings) > 0
+        self._orbit = Orbit(parameters.orbit_radius, limits.stand_off, among_buildings)
         self._navigator = Navigator(parameters, roads, seed)
         self._follower: RoadFollower | None = None
         if roads is not None and not parameters.fly_straight:
