@@ -11,6 +11,7 @@ from support.geolocating import ALONE, KEEPING_PACE, follow, long_road, open_tow
 from uav_tracking.geolocation.parameters import starting_values
 from uav_tracking.geometry.terrain import Terrain
 from uav_tracking.messages.detection import Box, Detections, LookHint, PixelSelection
+from uav_tracking.messages.sensors import GimbalAttitude
 from uav_tracking.messages.tracking import Calibration, PointSelection, Target, TrackState
 
 
@@ -76,6 +77,27 @@ def test_false_boxes_before_the_delay_is_known_do_not_take_the_target_away():
     run = follow(record(8.0, seed=8053, changes=changes | {"gimbal.frame": "heading"}))
     assert {row.state for row in run.of(Target)} == {TrackState.TRACKING}
     assert run.misses().max() < 8
+
+
+def test_error_between_the_gimbals_reports_is_told_from_steady_jitter():
+    """Between reports at 5 Hz the picture jerks by up to 50 px, which is what a wobble of about 1.8 rad/s² gives."""
+    changes = ALONE | {"biases": 0.0, "camera.delay": 0.0, "rates.gimbal": 5.0, "rates.camera": 15.0}
+    flight = record(50.0, seed=4, changes=changes)
+    first = next(each.time for _, sensed in flight.steps for each in sensed if isinstance(each, GimbalAttitude))
+    random = np.random.default_rng(0)
+
+    def jerked(message):
+        if not isinstance(message, Detections):
+            return message
+        elapsed = message.time - first
+        lag = 50.0 * abs(math.sin(5 * math.pi * elapsed)) * random.uniform(-1, 1)
+        return replace(message, boxes=tuple(replace(box, v=box.v + lag) for box in message.boxes))
+
+    steps = [(time, list(map(jerked, sensed))) for time, sensed in flight.steps]
+    smooth, jerky = (follow(flight, steps=each).chain.stages[0].locator for each in (flight.steps, steps))
+    assert jerky.navigation.history.lens_wobble == pytest.approx(1.8, rel=0.3)
+    assert smooth.navigation.history.lens_wobble < 0.6
+    assert jerky.tracker.jitter < 2 * smooth.tracker.jitter
 
 
 def test_what_straight_flight_cannot_show_stays_in_the_covariance():

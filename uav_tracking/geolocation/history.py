@@ -10,9 +10,10 @@ from uav_tracking.messages.sensors import GimbalFrame
 
 SLOPE_SPAN = 0.16
 """Rates are taken over this long, so that encoder noise does not pass for motion."""
-LENS_WOBBLE = 0.1
 AIRFRAME_WOBBLE = 0.3
 """Half the usual angular acceleration, in rad/s²: it sets the error of interpolating between sparse samples."""
+FIRST_WOBBLE = 1.0
+"""The same of the lens, until it is learnt: that of a gimbal that is not stabilised, and moves in steps."""
 
 
 class Viewpoint(NamedTuple):
@@ -26,6 +27,8 @@ class Viewpoint(NamedTuple):
     """Angular velocity in the east-north-up frame."""
     pointing_sigma: float
     """Radians of error from interpolation."""
+    lens_sigma: float = 0.0
+    """The part of that which lies between the gimbal's own samples."""
 
 
 class PoseHistory:
@@ -37,6 +40,7 @@ class PoseHistory:
         self.lenses = self.attitudes if fixed_camera else Series(longest_gap, reach=0.05, rotations=True)
         self._awaiting_attitude: deque[tuple[float, GimbalFrame, Quaternion]] = deque(maxlen=200)
         self._attitude_spread = 0.0
+        self.lens_wobble = FIRST_WOBBLE
 
     @property
     def known_until(self) -> float:
@@ -75,8 +79,9 @@ class PoseHistory:
         if earlier := self.positions.at(time - SLOPE_SPAN):
             x, y, z = earlier[0]
             velocity = ((east - x) / SLOPE_SPAN, (north - y) / SLOPE_SPAN, (up - z) / SLOPE_SPAN)
-        sigma = math.hypot(LENS_WOBBLE * lens[1], AIRFRAME_WOBBLE * self._attitude_spread)
-        return Viewpoint(position[0], velocity, attitude[0], lens[0], rate, sigma)
+        lens_sigma = self.lens_wobble * lens[1]
+        sigma = math.hypot(lens_sigma, AIRFRAME_WOBBLE * self._attitude_spread)
+        return Viewpoint(position[0], velocity, attitude[0], lens[0], rate, sigma, lens_sigma)
 
     def _compose(self, time: float, frame: GimbalFrame, frame_from_lens: Quaternion) -> None:
         if (attitude := self.attitudes.at(time)) is None:

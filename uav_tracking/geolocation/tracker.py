@@ -26,6 +26,7 @@ from uav_tracking.geometry.ground import Ground
 DIRECT = 1.1
 """Seconds unseen within which a box in the target's gate is the target. After that it must be confirmed."""
 LEAST_JITTER, FIRST_JITTER, POOR_JITTER = 0.001, 0.005, 0.01
+LEAST_WOBBLE, MOST_WOBBLE = 0.1, 3.0
 JITTER_MEMORY = 60
 """Pictures."""
 SHAKE_TIME = 0.7
@@ -125,7 +126,7 @@ class Tracker:
             owners = {scene.vehicles[vehicle]: box for vehicle, box in pairs}
             self._add_newcomers(stamp, eye, seen, owners)
             if pairs:
-                self._correct(eye, expected, seen, pairs)
+                self._correct(view, eye, expected, seen, pairs)
             self._credit(stamp, seen, owners)
         if self._parameters.landmarks and len(owners) > 1:
             review_landmarks(scene, stamp)
@@ -183,7 +184,9 @@ class Tracker:
         x, y, depth = (eye.optical_from_enu @ (point - eye.position)).tolist()
         return abs(x) < WELL_INSIDE * field[0] * depth and abs(y) < WELL_INSIDE * field[1] * depth
 
-    def _correct(self, eye: Eye, expected: Expectation, seen: Boxes, pairs: list[tuple[int, int]]) -> None:
+    def _correct(
+        self, view: Viewpoint, eye: Eye, expected: Expectation, seen: Boxes, pairs: list[tuple[int, int]]
+    ) -> None:
         scene = self.scene
         rows = [2 * vehicle + axis for vehicle, _ in pairs for axis in (0, 1)]
         residual = seen.image.take([box for _, box in pairs], axis=0).ravel() - expected.image.take(rows)
@@ -196,13 +199,17 @@ class Tracker:
             left = residual - slopes @ (scene.mean - before)[: slopes.shape[1]]
             strain_landmarks(scene, indices, (left * left / variances).tolist())
         if self.learning_delay:
-            first = state.JITTER.start
-            likeliest = scene.filter.covariances[scene.filter.weights.argmax()]
-            squared = (
-                sum(scene.mean.item(index) ** 2 + likeliest.item(index, index) for index in (first, first + 1)) / 2
-            )
-            learnt = self.jitter**2 + (squared - scene.jitter_variance) / JITTER_MEMORY
-            self.jitter = math.sqrt(max(learnt, LEAST_JITTER**2))
+            self._learn_jitter(view)
+
+    def _learn_jitter(self, view: Viewpoint) -> None:
+        """The steady part and the gimbal's each answer for the picture's shared error by their share of it."""
+        scene, history, first = self.scene, self._history, state.JITTER.start
+        likeliest = scene.filter.covariances[scene.filter.weights.argmax()]
+        squared = sum(scene.mean.item(index) ** 2 + likeliest.item(index, index) for index in (first, first + 1)) / 2
+        excess = (squared / scene.jitter_variance - 1) / scene.jitter_variance / JITTER_MEMORY
+        self.jitter = max(self.jitter * math.sqrt(1 + self.jitter**2 * excess), LEAST_JITTER)
+        wobble = history.lens_wobble * math.sqrt(1 + view.lens_sigma**2 * excess)
+        history.lens_wobble = min(max(wobble, LEAST_WOBBLE), MOST_WOBBLE)
 
     def _credit(self, stamp: float, seen: Boxes, owners: dict[Vehicle, int]) -> None:
         target, places = self.scene.vehicles[0], seen.image.tolist()
