@@ -9,12 +9,13 @@ from functools import cache
 from statistics import mean
 
 import pytest
+from rosbags.highlevel import AnyReader
 from support import bags
 from support.model_fixtures import oriented_model, oriented_weights  # noqa: F401
 from support.spoiling import spoilt
 
 from uav_tracking.cli import main
-from uav_tracking.wire.bag.reader import Bag
+from uav_tracking.wire.bag.types import known_types
 
 PROTOTYPE_EKF = {"east_cowes": 7.14, "horsens": 19.24, "bourges": 7.89, "minneapolis": 12.07}
 """Mean error in metres of an independent EKF that was told which box is the car."""
@@ -36,9 +37,12 @@ def replayed(shared, tmp_path_factory):
 
 
 def recorded(folder, seconds):
-    with Bag(folder) as bag:
-        rows = sorted((row, topic) for topic in bag.topics for row in topic.rows[bag.elapsed[topic.rows] < seconds])
-        return [(topic.name, bag.arrivals[row], bag.message(topic, row)) for row, topic in rows]
+    """Through rosbags' reader, since ours leaves out the fields that it does not use."""
+    with AnyReader([folder], default_typestore=known_types()) as bag:
+        return [
+            (topic.topic, time / 1e9, bag.deserialize(data, topic.msgtype))
+            for topic, time, data in bag.messages(stop=bag.start_time + round(seconds * 1e9))
+        ]
 
 
 @pytest.mark.parametrize("name", PROTOTYPE_EKF)

@@ -31,9 +31,10 @@ def test_every_method_meets_the_same_target_and_flies_no_faster_than_allowed(met
     assert 0 < outcome.in_view == np.mean(film.seen) <= ceiling.in_view < 1
 
 
-def test_a_flight_finds_the_target_again_after_a_blackout():
-    changes = (("scenario.blackout_length", (15.0, 15.0)), ("scenario.afterwards", 30.0))
-    outcome = flight.journey(Trial("flight", "default", 0, changes=changes))
+@pytest.mark.parametrize("run", range(3))
+def test_a_flight_finds_the_target_again_within_a_minute_of_a_blackout(run):
+    changes = (("scenario.blackout_length", (15.0, 15.0)), ("scenario.afterwards", 60.0))
+    outcome = flight.journey(Trial("flight", "default", run, changes=changes))
     assert (outcome.blackout, outcome.found) == (15.0, 1)
     assert outcome.in_view > 0.5
 

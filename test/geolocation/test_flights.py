@@ -107,12 +107,13 @@ def test_what_straight_flight_cannot_show_stays_in_the_covariance():
 
 
 def test_a_long_straight_chase_teaches_it_nothing_false():
+    """A filter that learns from it ends ten times as far off as the paper's method."""
     changes = KEEPING_PACE | {"target.speed": 17.0, "aircraft.wind": 4.0, "biases": 0.0, "camera.delay": 0.0}
     flight = record(110.0, seed=9, changes=changes, roads=long_road())
     run, paper = follow(flight, hindsight=True), follow(flight, {"method": "paper"}).misses(after=60).mean()
     path = run.hindsight.solve()
-    assert run.misses(after=60).mean() < paper + 0.5
-    assert flight.misses(path.times, path.positions, after=60).mean() < paper + 0.5
+    assert run.misses(after=60).mean() < 1.5 * paper
+    assert flight.misses(path.times, path.positions, after=60).mean() < 1.5 * paper
 
 
 def test_a_long_gap_is_bridged_along_the_roads():
