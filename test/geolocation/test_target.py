@@ -35,6 +35,12 @@ def test_the_central_car_is_chosen_although_it_misses_some_boxes():
     assert abs(flight.errors([last.time], last.position[None])).max() < 15
 
 
+def test_a_car_whose_box_flickers_is_chosen_all_the_same():
+    flight = record(5.0, seed=2, changes=QUIET | {"rates.camera": 15.0})
+    rows = rows_with(flight, lambda seconds, boxes: boxes if seconds % 0.6 < 0.2 else ())
+    assert rows[0][0] < 2.0
+
+
 def test_a_car_that_the_detector_holds_is_shown_at_once_and_taken_after_three_boxes():
     flight = record(65.0, seed=5, changes=SLOW, blackouts=[(20.0, 40.0)])
     back = []

@@ -7,7 +7,7 @@ from uav_tracking.geolocation.scene import Scene
 
 FORGET_NEW, FORGET_MOVING, FORGET_PARKED = (0.25, 1.05), 2.0, 20.0
 NEW_MISSES = 3.5
-"""Pictures, within the seconds of `FORGET_NEW`. A false box that lingers could claim the target's."""
+"""Pictures for each box so far, within `FORGET_NEW` seconds. A false box that lingers could claim the target's."""
 FORGET_UNEXAMINED = 5.0
 """For a detector that looks at part of each picture, and so at a neighbour only now and then."""
 PARK_AFTER, PARK_AFTER_MOVING = 0.8, 4.0
@@ -20,8 +20,9 @@ STRAIN_MEMORY, STRAINED = 4, 7.0
 
 def forget_gone(scene: Scene, time: float, step: float, most: int, whole_pictures: bool) -> None:
     """Beyond `most`, those seen longest ago go too."""
-    kept, new = [], min(max(NEW_MISSES * step, FORGET_NEW[0]), FORGET_NEW[1])
+    kept = []
     for index, vehicle in enumerate(scene.vehicles[1:], start=1):
+        new = min(max(NEW_MISSES * vehicle.hits * step, FORGET_NEW[0]), FORGET_NEW[1])
         patience = FORGET_PARKED if vehicle.parked else FORGET_MOVING if vehicle.steady else new
         if time - vehicle.last_seen < (patience if whole_pictures else max(patience, FORGET_UNEXAMINED)):
             kept.append((time - vehicle.last_seen, index))
