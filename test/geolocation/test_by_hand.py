@@ -12,7 +12,7 @@ from uav_tracking.geometry.frames import from_euler
 from uav_tracking.geometry.terrain import Terrain
 from uav_tracking.messages.detection import Box, Detections
 from uav_tracking.messages.sensors import GimbalAttitude, GimbalFrame, GpsFix, Pose
-from uav_tracking.messages.tracking import Fix, Footprint, Origin
+from uav_tracking.messages.tracking import Estimate, Fix, Footprint, Origin
 
 DEGREE = 111_194.93
 EAST, NORTH, WEST, SOUTH = 0, 90, 180, -90
@@ -77,6 +77,20 @@ def test_latitude_and_longitude_in_both_hemispheres(place):
 @pytest.mark.parametrize("tilt", [3, 0, -20])
 def test_a_ray_near_or_above_the_horizon_gives_no_fix(tilt, method):
     assert Fix not in look(tilt=tilt, method=method)
+
+
+def test_the_target_stays_put_when_the_camera_swings_away_from_it():
+    stage = Geolocation(GeolocationParameters(), RigParameters(), "default")
+    stage.add(Camera(1280, 720, 1000, 1000, 640, 360))
+    said = []
+    for step in range(25):
+        time, away = 100 + step / 10, step > 20
+        pointing = from_euler(0, math.radians(30), math.pi * away)
+        stage.add(Pose(time, (0.0, 0.0, 100.0), from_euler(0, 0, 0)))
+        stage.add(GimbalAttitude(time, GimbalFrame.BODY, pointing))
+        said += stage.add(Detections(time, () if away else (Box(640, 360, 30, 30, 0.9),)))
+    places = np.array([each.position[:2] for each in said if isinstance(each, Estimate)])
+    assert abs(places - (100 * math.sqrt(3), 0)).max() < 3
 
 
 def test_a_shallow_fix_is_least_sure_along_the_ray():

@@ -16,7 +16,7 @@ from uav_tracking.geolocation.neighbours import forget_gone, review_landmarks, s
 from uav_tracking.geolocation.parameters import GeolocationParameters, RigParameters
 from uav_tracking.geolocation.ranging import Ranging
 from uav_tracking.geolocation.scene import Expectation, Scene
-from uav_tracking.geolocation.sight import Eye, calibrated, locate, sight
+from uav_tracking.geolocation.sight import NEAREST, Eye, calibrated, locate, sight
 from uav_tracking.geolocation.swing import Swing
 from uav_tracking.geolocation.target import PROBATION, TargetKeeper
 from uav_tracking.geolocation.vehicle import Vehicle
@@ -96,9 +96,9 @@ class Tracker:
         point, height = np.array([scene.place(0)]), scene.kinematics(0)[2]
         errors = scene.mean[: state.ERRORS] + change[: state.ERRORS]
         eye = Eye.of(calibrated(self._view, errors.tolist(), self._rig.lever_arm))
-        image = sight(self.eye(self._view), point).image[0]
-        moved = locate(eye, image, self._ground, height + change.item(state.HEIGHT), self.least_drop)
-        if moved is not None and self.time - scene.vehicles[0].last_seen < DIRECT:
+        seen = sight(self.eye(self._view), point)
+        moved = locate(eye, seen.image[0], self._ground, height + change.item(state.HEIGHT), self.least_drop)
+        if moved is not None and seen.depth.item() > NEAREST and self.time - scene.vehicles[0].last_seen < DIRECT:
             change[state.EAST : state.HEIGHT] = (moved - point[0])[:2]
         return change
 
