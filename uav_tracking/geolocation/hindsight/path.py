@@ -83,17 +83,7 @@ def _smooth(locator: Locator, seen: Sightings) -> Smoothed:
     seen = Sightings._make((*(column[within] for column in seen[:-1]), Eye._make(part[within] for part in seen.eye)))
 
     fit = Fit(locator, seen, _on_clock(seen, times, clock), unbroken)
-    for count in range(CALIBRATING_STEPS):
-        step = fit.step(robust=count > 0, calibrating=True)
-        change = step.solve()
-        if count < CALIBRATING_STEPS - 1:
-            fit.unknowns.values += change
-    errors = WIDENING * step.errors(DRAWS)[fit.path]
-    if share := locator.tracker.scene.as_configured.share:
-        fit.hold_as_configured(step)
-        shift = share * (step.solve() - change)
-        errors, change = errors + shift[fit.path][:, :, None], change + shift
-    fit.unknowns.values += change
+    errors = _calibrate(fit, locator.tracker.scene.as_configured.share)
     fit.unknowns.values += fit.step(robust=True, calibrating=False).solve()
     if locator.road_aid and locator.geo_tie.tie:
         bridge_gaps(fit, locator.road_aid, locator.geo_tie.tie.frame, clock, breaks)
@@ -112,6 +102,21 @@ def _smooth(locator: Locator, seen: Sightings) -> Smoothed:
         (by_knot[knots] * weights[:, :, None, None]).sum(axis=1),
         [TrackState.TRACKING if unseen < TRACKING else TrackState.COASTING for unseen in rows - clock[latest]],
     )
+
+
+def _calibrate(fit: Fit, as_configured: float) -> Array:
+    """Returns (knots, 2, `DRAWS`) errors of the path. `as_configured` is `AsConfigured.share`."""
+    for count in range(CALIBRATING_STEPS - 1):
+        fit.unknowns.values += fit.step(robust=count > 0, calibrating=True).solve()
+    step = fit.step(robust=True, calibrating=True)
+    change = step.solve()
+    errors = WIDENING * step.errors(DRAWS)[fit.path]
+    if as_configured:
+        fit.hold_as_configured(step)
+        shift = as_configured * (step.solve() - change)
+        errors, change = errors + shift[fit.path][:, :, None], change + shift
+    fit.unknowns.values += change
+    return errors
 
 
 def _on_clock(seen: Sightings, times: Array, clock: Array) -> Array:
