@@ -79,6 +79,7 @@ def monaco() -> tuple[RoadMap, Terrain]:
 
 
 def flat_and_hilly(changes: dict, seed: int) -> list[float]:
+    """The climb; four runs' errors while they were not `searching`; and the share for which the first two were."""
     roads, terrain = monaco()
     flat, hilly = (record(DURATION, seed, changes, roads, ground) for ground in (None, terrain))
     runs = (
@@ -87,17 +88,20 @@ def flat_and_hilly(changes: dict, seed: int) -> list[float]:
         follow(hilly),
         follow(hilly, {"method": "paper"}),
     )
-    return [np.ptp(hilly.positions[:, 2]), *(run.misses(SETTLING).mean() for run in runs)]
+    errors = (run.misses(SETTLING)[~run.searching(SETTLING)].mean() for run in runs)
+    return [np.ptp(hilly.positions[:, 2]), *errors, *(run.searching(SETTLING).mean() for run in runs[:2])]
 
 
 def hills(pool: Executor, first_seed: int, each: int) -> None:
     columns = "Climb | Flat ground | Hills, with the model | Hills, no model | Hills, paper"
-    print(f"\n| Monaco, simulated, m | {columns} | Model over flat | The same, worst drive |\n{'|---' * 8}|")
+    more = "Model over flat | The same, worst drive | Searching, flat | Searching, with the model"
+    print(f"\n| Monaco, simulated, m | {columns} | {more} |\n{'|---' * 10}|")
     for case in ("One car", "Traffic"):
         rows = np.array(list(pool.map(partial(flat_and_hilly, CASES[case]), range(first_seed, first_seed + each))))
         means = rows.mean(axis=0)
-        ratios = f"{means[2] / means[1]:.1f}× | {(rows[:, 2] / rows[:, 1]).max():.1f}×"
-        print(f"| {case} ({each}) |", " | ".join(f"{figure:.2f}" for figure in means), f"| {ratios} |", flush=True)
+        cells = [f"{figure:.2f}" for figure in means[:5]]
+        cells += [f"{ratio:.2f}×" for ratio in (means[2] / means[1], (rows[:, 2] / rows[:, 1]).max())]
+        print(f"| {case} ({each}) |", " | ".join([*cells, *(f"{share:.0%}" for share in means[5:])]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -49,11 +49,15 @@ class Flight:
         """(N, 2) east and north."""
         return positions[:, :2] - np.column_stack([np.interp(times, self.times, axis) for axis in self.positions.T[:2]])
 
-    def misses(self, times, positions, after=0.0, until=np.inf, visible=True):
-        """Metres off at each moment when the target was, or was not, visible."""
+    def scored(self, times, after=0.0, until=np.inf, visible=True):
+        """Which moments lie within `times`, with the target visible, or not."""
         elapsed = self.times - self.times[0]
         scored = (self.visible == visible) & (elapsed >= after) & (elapsed < until)
-        scored &= (self.times >= times[0]) & (self.times <= times[-1])
+        return scored & (self.times >= times[0]) & (self.times <= times[-1])
+
+    def misses(self, times, positions, after=0.0, until=np.inf, visible=True):
+        """Metres off at each scored moment."""
+        scored = self.scored(times, after, until, visible)
         said = np.column_stack([np.interp(self.times[scored], times, axis) for axis in positions.T[:2]])
         return np.linalg.norm(said - self.positions[scored, :2], axis=1)
 
@@ -72,6 +76,11 @@ class Followed:
         targets = self.of(Target)
         times, positions = np.array([row.time for row in targets]), np.array([row.position for row in targets])
         return self.flight.misses(times, positions, after, until)
+
+    def searching(self, after=0.0):
+        """For each of `misses`, whether it was a guess."""
+        times, guesses = zip(*((row.time, row.state is TrackState.SEARCHING) for row in self.of(Target)), strict=True)
+        return np.interp(self.flight.times[self.flight.scored(times, after)], times, guesses) > 0
 
     def surprises(self):
         """How many of its own standard deviations off each row is that claims to be tracking."""
