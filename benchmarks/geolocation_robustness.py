@@ -14,6 +14,7 @@ sys.path.insert(0, str(ROOT / "test"))
 
 from support.geolocating import ALONE, KEEPING_PACE, follow, long_road, record  # noqa: E402
 
+from uav_tracking.geolocation.state import BOX_HEIGHT  # noqa: E402
 from uav_tracking.geometry.terrain import Terrain, read_terrain  # noqa: E402
 from uav_tracking.roads.buildings import Buildings  # noqa: E402
 from uav_tracking.roads.graph import RoadMap  # noqa: E402
@@ -58,6 +59,23 @@ def flights(pool: Executor, first_seed: int, each: int) -> None:
         worse, diverged = (default > paper + WORSE).sum(), (last > np.maximum(DIVERGED, 2 * papers_last)).sum()
         figures = f"{default.mean():.2f} | {paper.mean():.2f} | {default.max():.2f} | {(default - paper).max():+.2f}"
         print(f"| {case} ({each}) | {figures} | {worse} | {diverged} |", flush=True)
+
+
+def with_a_control(changes: dict, seed: int) -> list[float]:
+    """Mean errors on a straight pass: the paper's method, the default, and the paper's with two true values given."""
+    flight = record(PASS, seed, changes | {"gimbal.frame": FRAMES[seed % 3]})
+    told = {"method": "paper", "rig.camera_delay": flight.simulator.flaws.delay, "rig.ground_height": BOX_HEIGHT}
+    return [follow(flight, values).misses(PASS_SETTLING).mean() for values in ({"method": "paper"}, {}, told)]
+
+
+def passes(pool: Executor, first_seed: int, each: int) -> None:
+    columns = f"Paper, m | Default, m | Control, m | Default over paper by {WORSE} m | Control over paper by {WORSE} m"
+    print(f"\n| Straight passes | {columns} |\n{'|---' * 6}|")
+    for number, case in enumerate(case for case, changes in CASES.items() if changes.get("pilot") == "straight"):
+        seeds = range(first_seed + number * each, first_seed + (number + 1) * each)
+        errors = np.array(list(pool.map(partial(with_a_control, CASES[case]), seeds)))
+        cells = [*(f"{mean:.2f}" for mean in errors.mean(axis=0)), *(errors[:, 1:] > errors[:, :1] + WORSE).sum(axis=0)]
+        print(f"| {case} ({each}) |", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def misplaced(terrain: Terrain, seed: int) -> Terrain:
@@ -111,6 +129,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with ProcessPoolExecutor() as workers:
         flights(workers, arguments.seed, arguments.each)
+        passes(workers, arguments.seed + len(CASES) * arguments.each, 10 * arguments.each)
         if DATA.is_dir():
             hills(workers, arguments.seed, arguments.each)
         else:
