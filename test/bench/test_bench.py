@@ -12,6 +12,7 @@ from uav_tracking.bench.dqn import DeepQ
 from uav_tracking.bench.missions import mission_on
 from uav_tracking.bench.trial import Film, Outcome, Trial
 from uav_tracking.errors import UserError
+from uav_tracking.messages.tracking import Calibration
 from uav_tracking.planning.road_search import streets
 from uav_tracking.roads.graph import Road, RoadMap
 from uav_tracking.roads.town import FRAME, town
@@ -37,6 +38,18 @@ def test_a_flight_finds_the_target_again_within_a_minute_of_a_blackout(run):
     outcome = flight.journey(Trial("flight", "default", run, changes=changes))
     assert (outcome.blackout, outcome.found) == (15.0, 1)
     assert outcome.in_view > 0.5
+
+
+@pytest.mark.parametrize("run", [3027, 3030, 3093])
+def test_a_target_lost_in_the_first_seconds_teaches_no_false_delay(run):
+    misses = []
+
+    def watch(simulator, said):
+        delays = [message.values["camera_delay"] for message in said if isinstance(message, Calibration)]
+        misses.extend(abs(value - simulator.flaws.delay) for value, sigma in delays if sigma < 0.1)
+
+    flight.journey(Trial("flight", "default", run, changes=(("scenario.afterwards", 10.0),)), watch)
+    assert max(misses) < 0.15
 
 
 def test_the_trained_network_heads_for_the_belief():

@@ -7,6 +7,7 @@ cancels out of the rays; with any other it shows.
 import numpy as np
 
 from uav_tracking.geolocation.history import PoseHistory
+from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import LENS_FROM_OPTICAL, Array, rows
 
 DELAYS = np.arange(-0.1, 1.31, 0.05)
@@ -25,24 +26,23 @@ SIGMA = 0.05
 
 class DelaySearch:
     def __init__(self) -> None:
-        self._times: list[float] = []
-        self._rays: list[tuple[float, float, float]] = []
-        self._vehicle = -1
+        self._windows: dict[Vehicle, list[tuple[float, float, float]]] = {}
+        """Each vehicle's latest stamps, with its place in the image plane."""
         self._roughness = np.zeros(len(DELAYS))
         self._freedom = 0.0
 
-    def add(self, history: PoseHistory, stamp: float, vehicle: int, image: Array) -> float | None:
-        """Takes one vehicle's (2,) place in the image plane. Returns the delay once it is clear."""
-        if self._times and (vehicle != self._vehicle or stamp - self._times[0] > LONGEST_WINDOW):
-            self._times, self._rays = [], []
-        self._vehicle = vehicle
-        self._times.append(stamp)
-        self._rays.append((image[0], image[1], 1.0))
-        if len(self._times) < LEAST_SAMPLES or stamp - self._times[0] < WINDOW:
-            return None
-        times, rays, self._times, self._rays = self._times, self._rays, [], []
-        self._weigh(history, times, np.array(rays) @ LENS_FROM_OPTICAL.T)
-        return self._verdict()
+    def add(self, history: PoseHistory, stamp: float, owners: dict[Vehicle, int], image: Array) -> float | None:
+        """Takes each vehicle's box, of (M, 2) in the image plane. Returns the delay once it is clear."""
+        windows = self._windows = {key: it for key, it in self._windows.items() if stamp - it[0][0] <= LONGEST_WINDOW}
+        for vehicle, box in owners.items():
+            windows.setdefault(vehicle, []).append((stamp, image.item(box, 0), image.item(box, 1)))
+        for vehicle, window in windows.items():
+            if len(window) >= LEAST_SAMPLES and window[-1][0] - window[0][0] >= WINDOW:
+                times, across, down = np.array(windows.pop(vehicle)).T
+                rays = np.column_stack((across, down, np.ones(len(times)))) @ LENS_FROM_OPTICAL.T
+                self._weigh(history, times.tolist(), rays)
+                return self._verdict()  # Other windows wait for later pictures, so that none takes long.
+        return None
 
     def _weigh(self, history: PoseHistory, times: list[float], rays: Array) -> None:
         stride = max(1, len(times) // 20)

@@ -32,7 +32,10 @@ JITTER_MEMORY = 60
 SHAKE_TIME = 0.7
 EARLIER, WELL_INSIDE = 1.0, 0.8
 PATIENCE = 10.0
-"""Seconds of watching a vehicle after which the filter goes on without a first value for the delay."""
+"""Seconds of watching the target after which the filter goes on without a first value for the delay.
+
+Other vehicles do not count: a searching camera swings, so their boxes get mixed up, and would teach a false delay.
+"""
 
 
 Observer = Callable[[float, dict[Vehicle, int], Boxes], None]
@@ -225,15 +228,9 @@ class Tracker:
 
     def _seek_delay(self, stamp: float, step: float, seen: Boxes, owners: dict[Vehicle, int]) -> Eye | None:
         """Once the search finds another delay than the filter's, starts the filter again from it."""
-        self._watched += min(step, 1.0)
-        watched = self.scene.vehicles[0]
-        if stamp - watched.last_seen > DIRECT:
-            watched = max(
-                self.scene.vehicles[1:], key=lambda vehicle: (vehicle in owners, vehicle.hits), default=watched
-            )
-        if watched not in owners:
-            return None
-        delay = self._search.add(self._history, stamp, id(watched), seen.image[owners[watched]])
+        if self.scene.vehicles[0] in owners:
+            self._watched += min(step, 1.0)
+        delay = self._search.add(self._history, stamp, owners, seen.image)
         if delay is None or (view := self._history.at(stamp - delay)) is None:
             return None
         if self.learning_delay and abs(delay - self.delay) < CLOSE:
