@@ -161,16 +161,14 @@ def test_the_lens_zooms():
     def zoomed(message):
         if isinstance(message, Camera):
             return replace(message, fx=1.2 * message.fx, fy=1.2 * message.fy)
-        moved = (
-            replace(box, u=lens.cx + 1.2 * (box.u - lens.cx), v=lens.cy + 1.2 * (box.v - lens.cy))
-            for box in message.boxes
-        )
-        return [zoomed(lens), replace(message, boxes=tuple(moved))]
+        return [zoomed(lens), replace(message, boxes=tuple(map(enlarged, message.boxes)))]
+
+    def enlarged(box):
+        u, v = lens.cx + 1.2 * (box.u - lens.cx), lens.cy + 1.2 * (box.v - lens.cy)
+        return replace(box, u=u, v=v, width=1.2 * box.width, height=1.2 * box.height)
 
     lens = next(message for _, sensed in clean().flight.steps for message in sensed if isinstance(message, Camera))
-    assert (
-        apart(follow(clean().flight, steps=changed((Camera, Detections), zoomed))) < 1.5
-    )  # Each pixel of noise is worth less.
+    assert apart(follow(clean().flight, steps=changed((Camera, Detections), zoomed))) < 0.5
 
 
 def test_pictures_smaller_than_the_calibration():
