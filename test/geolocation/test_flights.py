@@ -72,6 +72,12 @@ def test_a_well_calibrated_rig_gets_no_worse():
     assert follow(flight).misses(after=10).mean() < follow(flight, {"method": "paper"}).misses(after=10).mean() + 0.5
 
 
+@pytest.mark.parametrize("seed", [508, 517, 519])
+def test_with_more_vehicles_than_it_keeps_a_parked_one_does_not_pass_for_the_hidden_target(seed):
+    run = follow(record(50.0, seed, {"parked": 25.0, "oncoming": 6.0}))
+    assert run.misses(after=25)[~run.searching(after=25)].max() < 15.0
+
+
 def test_false_boxes_before_the_delay_is_known_do_not_take_the_target_away():
     changes = ALONE | {"pilot": "straight", "biases": 0.0, "camera.delay": 0.0}
     run = follow(record(8.0, seed=8053, changes=changes | {"gimbal.frame": "heading"}))

@@ -10,6 +10,8 @@ NEW_MISSES = 3.5
 """Pictures for each box so far, within `FORGET_NEW` seconds. A false box that lingers could claim the target's."""
 FORGET_UNEXAMINED = 5.0
 """For a detector that looks at part of each picture, and so at a neighbour only now and then."""
+STALE_METRES = 30.0
+"""From the target, that count as much against keeping a vehicle as a second without a box."""
 PARK_AFTER, PARK_AFTER_MOVING = 0.8, 4.0
 PARK_SPEED_SIGMA = 1.5
 MOVING_SPEED = 3.0
@@ -19,15 +21,23 @@ STRAIN_MEMORY, STRAINED = 4, 7.0
 
 
 def forget_gone(scene: Scene, time: float, step: float, most: int, whole_pictures: bool) -> None:
-    """Beyond `most`, those seen longest ago go too."""
+    """Beyond `most`, those that matter least go too."""
     kept = []
     for index, vehicle in enumerate(scene.vehicles[1:], start=1):
         new = min(max(NEW_MISSES * vehicle.hits * step, FORGET_NEW[0]), FORGET_NEW[1])
         patience = FORGET_PARKED if vehicle.parked else FORGET_MOVING if vehicle.steady else new
         if time - vehicle.last_seen < (patience if whole_pictures else max(patience, FORGET_UNEXAMINED)):
-            kept.append((time - vehicle.last_seen, index))
-    if len(kept) < len(scene.vehicles) - 1 or len(kept) > most:
-        scene.keep([0, *sorted(index for _, index in sorted(kept)[:most])])
+            kept.append(index)
+    if len(kept) > most:
+        kept = sorted(sorted(kept, key=lambda index: _remoteness(scene, index, time))[:most])
+    if len(kept) < len(scene.vehicles) - 1:
+        scene.keep([0, *kept])
+
+
+def _remoteness(scene: Scene, index: int, time: float) -> float:
+    """A vehicle beside the target must stay known through a missed box, or its next could pass for the target's."""
+    apart = math.dist(scene.kinematics(index)[:2], scene.kinematics(0)[:2]) if scene.vehicles[0].identity else 0.0
+    return apart + STALE_METRES * (time - scene.vehicles[index].last_seen)
 
 
 def review_landmarks(scene: Scene, time: float) -> None:
