@@ -124,12 +124,12 @@ def hills(pool: Executor, first_seed: int, each: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=9000, help="the first seed")
-    parser.add_argument("--each", type=int, default=10, help="flights of each kind")
+    parser.add_argument("--seed", type=int, default=40_000, help="the first seed")
+    parser.add_argument("--each", type=int, default=25, help="flights of each kind")
     arguments = parser.parse_args()
     with ProcessPoolExecutor() as workers:
         flights(workers, arguments.seed, arguments.each)
-        passes(workers, arguments.seed + len(CASES) * arguments.each, 10 * arguments.each)
+        passes(workers, arguments.seed + len(CASES) * arguments.each, 4 * arguments.each)
         if DATA.is_dir():
             hills(workers, arguments.seed, arguments.each)
         else:

@@ -43,7 +43,9 @@ def speed(scratch: Path) -> None:
         print(f"| {name} | reading alone | {seconds:.2f} | {peer:.2f} | {seconds / peer:.1f} | | |")
         runs: dict[str, tuple[object, ...]] = {"`replay`": ()}
         if "traffic" not in name:
-            runs |= {"with `--truth`": ("--truth", truth), "with `--map`": ("--map", roads)}
+            measured("map", roads, "--out", prepared := scratch / "roads.npz")
+            runs["with `--truth`"] = ("--truth", truth)
+            runs |= {"with `--map`, from OSM": ("--map", roads), "with `--map`, prepared": ("--map", prepared)}
         for label, options in runs.items():
             before = bare_decoding(bag)
             seconds, peak = measured("replay", bag, "--out", scratch / name, *options)
