@@ -60,6 +60,16 @@ def test_covariances_stay_positive_definite(seed):
         assert imm.weights.sum() == pytest.approx(1) and imm.weights.min() > 0
 
 
+def test_the_stopped_mode_keeps_up_with_a_vehicle_at_speed():
+    driving = Driving(*state.drifts(GeolocationParameters()), modes=True)
+    imm = Imm(10.0 * np.eye(SIZE)[state.V_EAST], np.ones(SIZE), driving.start)
+    for tick in range(1, 300):
+        imm.mix(driving.transitions(0.1, 10.0))
+        imm.move(*driving.model(0.1, (10.0, 0.0), 0.01, (0.003, 1e-3)))
+        imm.update(np.eye(2, SIZE, state.EAST), (tick, 0.0) - imm.mean[state.EAST : state.HEIGHT], np.ones(2))
+    assert imm.states[:, state.EAST] == pytest.approx(299.0, abs=2.0)
+
+
 @pytest.mark.parametrize("error", [index for index in range(state.ERRORS) if index != state.DELAY])
 def test_each_errors_slope_matches_its_effect(error):
     view = Viewpoint(

@@ -14,6 +14,8 @@ JERKS = np.array([[0.0, 0.0], [0.05, 0.02], [0.5, 0.15], [2.0, 2.0]])
 SWITCHES = np.array([[0, 0.03, 0.02, 0.05], [0.3, 0, 0.03, 0.06], [0.3, 0.08, 0, 0.06], [0.3, 0.15, 0.15, 0]])
 """Per second, from the row's mode to the column's. A vehicle only stops from a crawl."""
 CRAWL = 0.7
+LEAST_CRAWLING = 1e-6
+"""Keeps the stopped mode mixed with the others at speed. Left to itself, it would run away."""
 CREEP = 0.03
 """Of a stopped vehicle, in m per √s."""
 ACCELERATION_TIME = 3.0
@@ -46,7 +48,7 @@ class Driving:
 
     def transitions(self, step: float, speed: float) -> Array:
         """(modes, modes) chances of going from the row's mode to the column's."""
-        crawling = math.exp(-0.5 * (speed / CRAWL) ** 2)
+        crawling = max(math.exp(-0.5 * (speed / CRAWL) ** 2), LEAST_CRAWLING)
         table = (self._switches * min(step, 1.0)).tolist()
         for mode, row in enumerate(table):
             row[STOPPED] *= crawling
