@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support.geolocating import ALONE, KEEPING_PACE, follow, long_road, open_town, record
+from support.geolocating import ALONE, KEEPING_PACE, follow, long_road, model_of, open_town, record
 
 from uav_tracking.geolocation.parameters import starting_values
 from uav_tracking.geometry.terrain import Terrain
@@ -157,12 +157,8 @@ def test_with_no_terrain_model_it_follows_a_slope():
 
 def test_the_error_of_a_terrain_model_is_learnt_from_parked_cars():
     """The ground is level, and the model has waves of 4 m on it."""
-    run, frame = in_traffic(), open_town().frame
-    north, east = np.indices((201, 201)) * 20.0 - 2000.0
-    waves = 4.0 * np.sin(math.tau * (0.8 * east + 0.6 * north) / 500.0)
-    step = 20.0 / 111_195
-    across = step / math.cos(math.radians(frame.lat))
-    model = Terrain(waves + 47.0, frame.lat + 100 * step, frame.lon - 100 * across, step, across)
+    run = in_traffic()
+    model = model_of(lambda east, south: 47.0 + 4.0 * np.sin(math.tau * (0.8 * east + 0.6 * south) / 500.0))
     assert follow(run.flight, terrain=model).misses(after=40).mean() < 2 * run.misses(after=40).mean()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from uav_tracking import config as configuration
 from uav_tracking.chain import Chain, Site, build
 from uav_tracking.geolocation.hindsight import Hindsight
+from uav_tracking.geometry.terrain import Terrain
 from uav_tracking.messages.tracking import Target, TrackState
 from uav_tracking.parameters import changed
 from uav_tracking.roads.buildings import Buildings
@@ -34,6 +35,14 @@ def open_town():
     """The built-in town with nothing to hide behind."""
     roads = town()
     return replace(roads, buildings=Buildings.of(), tunnels=np.zeros_like(roads.tunnels))
+
+
+def model_of(heights):
+    """Terrain around the built-in town, from a function of metres east and south of it."""
+    frame, step = open_town().frame, 20.0 / 111_195
+    across = step / np.cos(np.radians(frame.lat))
+    south, east = np.indices((201, 201)) * 20.0 - 2000.0
+    return Terrain(heights(east, south), frame.lat + 100 * step, frame.lon - 100 * across, step, across)
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uav_tracking.geolocation import model_error, state
+from uav_tracking.geolocation import footing, model_error, state
 from uav_tracking.geolocation.as_configured import AsConfigured
 from uav_tracking.geolocation.driving import SIZE, Driving
 from uav_tracking.geolocation.imm import Imm
@@ -124,6 +124,10 @@ class Scene:
         points = np.array([self.mean[start : start + 3] for start in starts])
         if not self.ground.flat:
             surfaces = np.array([self.ground.surface(east, north) for east, north, _ in points.tolist()])
+            for vehicle, start, slope in zip(self.vehicles, starts, surfaces[:, 1:], strict=True):
+                if vehicle.slope is not None:
+                    footing.tilt(self.filter, start, slope - vehicle.slope)
+                vehicle.slope = slope
             points = points + surfaces[:, :1] * (0.0, 0.0, 1.0)
         seen = sight(eye, points)
         if not self.ground.flat:
@@ -155,13 +159,16 @@ class Scene:
         self, slopes: Array, residual: Array, variances: Array, eye: Eye, indices: list[int], held: float = 0.0
     ) -> None:
         """Updates by the boxes of these vehicles."""
-        imm, before = self.filter, self.filter.states.copy()
+        imm, before, mean = self.filter, self.filter.states.copy(), self.mean
         self.update(slopes, residual, variances, held)
+        if not self.ground.flat:
+            self._stay_on_rays(mean)
         corrections = imm.states - before
         for index in indices:
             if not (vehicle := self.vehicles[index]).parked:
                 settled = index == 0 and vehicle.hits >= vehicle.placed + YOUNG
-                tie(imm.covariances, corrections, self.start(index), self.place(index), eye, TIE if settled else 1.0)
+                share = TIE if settled else 1.0
+                tie(imm.covariances, corrections, self.start(index), self.place(index), vehicle.slope, eye, share)
 
     def add(self, vehicle: Vehicle, eye: Eye, point: Array, sigma: float) -> None:
         """A vehicle first seen at the (3,) `point`, by a box with `sigma` in the image plane.
@@ -169,7 +176,9 @@ class Scene:
         Its error is made of the sensors' errors and the ground's, which is what ties it to its neighbours.
         """
         seen = sight(eye, point[None])
-        level, *slope = self.ground.surface(point[0], point[1])
+        level, *gradient = self.ground.surface(point[0], point[1])
+        slope = footing.ungrazed(np.array(gradient), point - eye.position)
+        vehicle.slope = None if self.ground.flat else slope
         by_height = seen.by_point[0, :, 2:]
         by_image = np.linalg.inv(seen.by_point[0, :, :2] + by_height * slope)
         with_height = np.concatenate((-(by_image @ by_height)[:, 0], (1.0, 0.0, 0.0)))
@@ -232,6 +241,15 @@ class Scene:
         self.filter.grow(mean, slopes, noise)
         self.vehicles.append(vehicle)
         self.mean = np.concatenate((self.mean, mean))
+
+    def _stay_on_rays(self, before: Array) -> None:
+        """After an update from the mean `before`."""
+        for index, vehicle in enumerate(self.vehicles):
+            if vehicle.slope is not None:
+                start = self.start(index)
+                places = before[start : start + 2], self.mean[start : start + 2]
+                self.filter.states[:, start + 2] -= footing.bend(self.ground, vehicle.slope, *places)
+        self.mean = self.filter.mean
 
     def _move_neighbours(self, step: float) -> None:
         imm = self.filter

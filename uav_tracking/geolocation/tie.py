@@ -30,8 +30,10 @@ def _pairs(indices: Array) -> Array:
 TARGET_PAIRS, NEIGHBOUR_PAIRS = _pairs(KINEMATICS - state.TARGET.start), _pairs(KINEMATICS[:4] - state.VEHICLES)
 
 
-def tie(covariances: Array, corrections: Array, start: int, place: Vector, eye: Eye, share: float) -> None:
-    """Changes each mode's `covariances`, for the vehicle at `place` whose states begin at `start`."""
+def tie(
+    covariances: Array, corrections: Array, start: int, place: Vector, slope: Array | None, eye: Eye, share: float
+) -> None:
+    """Changes each mode's `covariances`, for the vehicle at `place` on `slope` whose states begin at `start`."""
     x, y, z = eye.position.tolist()
     drop, end = max(z - place[2], 10.0), start + state.VEHICLE
     east, north = (place[0] - x) / drop, (place[1] - y) / drop
@@ -41,6 +43,8 @@ def tie(covariances: Array, corrections: Array, start: int, place: Vector, eye: 
     warp[:, : state.JITTER.start] = by_turn @ eye.effects[:3, : state.JITTER.start]
     warp[:, state.DELAY] = 0.0
     warp[::3, start + 2], warp[::3, state.POSITION_DRIFT.stop - 1] = -share / drop, share / drop
+    if slope is not None:
+        warp[::3, start : start + 2] = -share / drop * slope
     first, pairs = (state.TARGET.start, TARGET_PAIRS) if start == state.VEHICLES else (start, NEIGHBOUR_PAIRS)
     steps = (corrections[:, first:end] @ pairs).reshape(len(corrections), -1, 4)
     covariances[:, first:end] += steps @ (warp @ covariances[:, :end])

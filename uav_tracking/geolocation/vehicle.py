@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from uav_tracking.geometry.frames import Array
+
 STEADY_HITS, STEADY_TIME = 6, 0.45
 """More boxes, over a longer time, than a false detection lasts."""
 
@@ -17,6 +19,8 @@ class Vehicle:
     first_place: tuple[float, float] = (0.0, 0.0)
     height_place: tuple[float, float] | None = None
     """Where it was when its height was last set against the terrain model's error."""
+    slope: Array | None = None
+    """(2,) of the terrain model, under it at the last picture."""
     emerged: bool = False
     """It appeared on ground that was in view already, as from under a tree."""
     odds: float = 0.0
