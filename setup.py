@@ -4,8 +4,8 @@ from setuptools import find_packages, setup
 
 NAME = "uav_tracking"
 NODES = ["detector", "geolocation", "recovery", "prediction", "planner", "autopilot", "simulator", "all_in_one"]
-# ncnn and ultralytics ask for this build, whose files overwrite the headless one's. It must not be OpenCV 5.
-SAME_OPENCV = "opencv-python>=4.6,<5"
+# ncnn and ultralytics ask for this build, whose files overwrite the headless one's.
+SAME_OPENCV = "opencv-python>=4.6"
 
 setup(
     name=NAME,
@@ -36,7 +36,7 @@ setup(
         "matplotlib",
         "networkx>=2.8",
         "numpy>=1.24",
-        "opencv-python-headless>=4.6,<5",
+        "opencv-python-headless>=4.6",
         "osmium",
         "pillow",
         "pyyaml",
@@ -49,7 +49,7 @@ setup(
     extras_require={
         "dask": ["distributed"],
         "ncnn": ["ncnn>=1.0.20261020", SAME_OPENCV],
-        "yolo": ["ultralytics", "pnnx==20260526", "ncnn>=1.0.20261020", SAME_OPENCV],
+        "yolo": ["ultralytics", "pnnx>=20261020", "ncnn>=1.0.20261020", SAME_OPENCV],
     },
     entry_points={
         "console_scripts": [

@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _annotating(path: Path, rate: float, size: tuple[int, int]) -> Iterator[Callable[[Any, Any], None]]:
+def _annotating(path: Path, rate: float, size: tuple[int, int]) -> Iterator[Callable[[Any, Any], object]]:
     import cv2
 
     from uav_tracking.detection.drawing import annotated
@@ -89,7 +89,7 @@ def _annotating(path: Path, rate: float, size: tuple[int, int]) -> Iterator[Call
             yield lambda image, detections: writer.write(annotated(image, detections))
         finally:
             writer.release()
-        if not cv2.VideoCapture(str(draft)).isOpened():  # The writer reports no errors.
+        if not cv2.VideoCapture(str(draft)).isOpened():  # OpenCV 4's writer reports no errors.
             raise UserError(f"Cannot write {path}. Is the disk full?")
         with draft.open("ab") as file:
             file.write(MARK)

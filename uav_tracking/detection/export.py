@@ -27,7 +27,9 @@ def export(weights: Path, folder: Path) -> None:
     original = TorchNetwork(weights, threads=1)
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The tracer warns of every shape that it reads.
-        torch.jit.trace(original.module, torch.zeros(TRACED_SHAPES[0]), check_trace=False).save(f"{scratch}/model.pt")
+        # pnnx reads TorchScript, whose tracer has had no public name since PyTorch 2.16.
+        traced = torch.jit._trace.trace(original.module, torch.zeros(TRACED_SHAPES[0]), check_trace=False)
+        traced.save(f"{scratch}/model.pt")
         first, second = (str(shape).replace(" ", "") for shape in TRACED_SHAPES)
         command = [pnnx.EXEC_PATH, "model.pt", f"inputshape={first}", f"inputshape2={second}", "fp16=0"]
         result = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)

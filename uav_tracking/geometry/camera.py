@@ -12,6 +12,8 @@ from uav_tracking.geometry.frames import Array
 
 COEFFICIENT_COUNTS = {"plumb_bob": (0, 4, 5, 8), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
 UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-3)
+undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
+"""OpenCV 4, which ROS 2 brings, has another name for the form that takes criteria."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Camera:
             return points[:, 0]
         if self.model == "equidistant":
             return cv2.fisheye.undistortPoints(points, self.matrix, self._coefficients)[:, 0]
-        return cv2.undistortPointsIter(points, self.matrix, self._coefficients, None, None, UNDISTORT_UNTIL)[:, 0]  # type: ignore[call-overload]
+        return undistort(points, self.matrix, self._coefficients, R=None, P=None, criteria=UNDISTORT_UNTIL)[:, 0]
 
     def rays(self, pixels: Array) -> Array:
         """(N, 2) pixels to (N, 3) unit rays in the optical frame."""
