@@ -47,8 +47,10 @@ class SquareView:
     def sight(self, eyes: Array, first: int) -> Array:
         east, north = eyes.real.astype(np.float32)[..., None], eyes.imag.astype(np.float32)[..., None]
         steps = slice(first, first + eyes.shape[1])
-        outward = np.maximum(np.abs(east - self._east[steps]), np.abs(north - self._north[steps]))
-        return np.maximum(np.minimum(3 - outward / self._soft_edge, self._open[steps]), pull(outward))
+        across, along = east - self._east[steps], north - self._north[steps]
+        outward = np.maximum(np.abs(across), np.abs(along))
+        inside = np.minimum(3 - outward / self._soft_edge, self._open[steps])
+        return np.maximum(inside, pull(outward))
 
     def look(self, eyes: Array, headings: Array, step: int, sight: Array, unseen: Array, pan: complex) -> Look:
         return Look(self.duty * sight, np.full(len(eyes), pan), eyes[:, None])

@@ -164,7 +164,8 @@ class Planner:
         change = CLIMB_RATE * times
         least = np.maximum.accumulate((low - change)[::-1])[::-1] + change
         most = np.minimum.accumulate((high + change)[::-1])[::-1] - change
-        return np.minimum(np.maximum(np.minimum(wanted, most), least), high)
+        capped = np.minimum(wanted, most)
+        return np.minimum(np.maximum(capped, least), high)
 
     def _ground_at(self, limits: Limits, points: Array) -> Array:
         """The terrain's shape, at the level where the target was last placed."""

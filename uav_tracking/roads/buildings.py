@@ -64,13 +64,14 @@ class Buildings:
                 hidden[half] = self.hide(points[half], towards[half])
             return hidden
         roofs = self._roofs_over(low - PROBES[-1] - 1, high + PROBES[-1] + 1)
-        reach = np.maximum(np.hypot(towards[:, 0], towards[:, 1]), 1e-6)
-        rise = np.maximum(towards[:, 2], 1e-6) / reach
+        east, north, up = towards.T
+        reach = np.maximum(np.hypot(east, north), 1e-6)
+        rise = np.maximum(up, 1e-6) / reach
         longest = np.minimum(reach, roofs.tallest / rise).max()
         # Probes beyond the camera fall back onto it.
         probes = np.minimum(PROBES[: PROBES.searchsorted(longest) + 1, None], reach)
-        columns = (points[:, 0] - roofs.corner[0] + probes * (towards[:, 0] / reach)).astype(np.intp)
-        rows = (points[:, 1] - roofs.corner[1] + probes * (towards[:, 1] / reach)).astype(np.intp)
+        columns = (points[:, 0] - roofs.corner[0] + probes * (east / reach)).astype(np.intp)
+        rows = (points[:, 1] - roofs.corner[1] + probes * (north / reach)).astype(np.intp)
         return np.asarray((roofs.heights.take(rows * roofs.heights.shape[1] + columns) > probes * rise).any(axis=0))
 
     @cached_property

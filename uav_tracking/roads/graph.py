@@ -97,9 +97,8 @@ class RoadMap:
         twins[two_way] = len(roads) + np.arange(len(two_way))
         order = tails.argsort(kind="stable")
         tails, heads, twins, source = tails[order], heads[order], twins[order], source[order]
-        shapes = [
-            roads[road].shape[:: 1 if edge < len(roads) else -1] for edge, road in zip(order, source, strict=True)
-        ]
+        steps = [1 if edge < len(roads) else -1 for edge in order]
+        shapes = [roads[road].shape[::step] for road, step in zip(source.tolist(), steps, strict=True)]
         points, first = np.concatenate(shapes).astype(float), np.cumsum([0, *map(len, shapes)], dtype=np.intp)
         nodes = np.empty((len(index), 2))
         nodes[heads], nodes[tails] = points[first[1:] - 1], points[first[:-1]]
@@ -153,7 +152,8 @@ class RoadMap:
         """(..., 2) unit vectors in the direction of travel, taken over `span` metres either way."""
         offsets = np.clip(offsets, 0.0, self.lengths[edges])
         chord = self.position(edges, offsets + span) - self.position(edges, offsets - span)
-        return chord / np.maximum(np.hypot(chord[..., :1], chord[..., 1:]), 1e-9)
+        east, north = chord[..., :1], chord[..., 1:]
+        return chord / np.maximum(np.hypot(east, north), 1e-9)
 
     def near(self, point: Any, radius: float) -> Nearby:
         """The edges that pass within `radius` of a (2,) point."""

@@ -79,7 +79,8 @@ def _street(tail: Junction, head: Junction) -> list[Road]:
     roads = []
     for part, ((start, first), (end, last)) in enumerate(pairwise(stops)):
         if end > start:
-            grid = np.add(tail, np.linspace(start, end, 5)[:, None] * np.subtract(head, tail))
+            shares = np.linspace(start, end, 5)[:, None]
+            grid = np.add(tail, shares * np.subtract(head, tail))
             speed = 13.0 if line in AVENUES else 9.0
             roads.append(Road(first, last, _place(*grid.T), line in ONE_WAY, part != 1, speed))
     return roads

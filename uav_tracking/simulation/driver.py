@@ -94,9 +94,8 @@ def mission_driver(parameters: TargetParameters, roads: RoadMap, mission: Missio
     if not len(starts):
         centre = mission.start.centre(roads.frame) if mission.start else np.median(roads.nodes[connected], axis=0)
         candidates = in_the_open if len(in_the_open) else connected
-        starts = candidates[
-            np.square(roads.nodes[candidates] - centre).sum(axis=1).argsort()[: 1 if mission.start else 20]
-        ]
+        nearest_first = np.square(roads.nodes[candidates] - centre).sum(axis=1).argsort()
+        starts = candidates[nearest_first[: 1 if mission.start else 20]]
     start = int(starts[random.randrange(len(starts))])
     distances = np.hypot(*(roads.nodes[connected] - roads.nodes[start]).T)
     places = connected[distances <= max(parameters.roam, np.sort(distances)[1])]

@@ -139,7 +139,8 @@ class Fit:
 
         pools = np.flatnonzero(np.diff(np.floor(clock[target] / POOL), prepend=-1.0))
         pooled_trust = np.add.reduceat(trust[target], pools)
-        pooled = np.add.reduceat(parts[target] * trust[target, None, None], pools) / pooled_trust[:, None, None]
+        weighted = parts[target] * trust[target, None, None]
+        pooled = np.add.reduceat(weighted, pools) / pooled_trust[:, None, None]
         when = np.add.reduceat((clock * trust)[target], pools) / pooled_trust
         self._box_rows(step, when, *self._target_slopes(when, pooled[:, :, 1:4]), pooled, pooled_trust)
         self._box_rows(step, clock[~target], self._landmark_of, parts[~target, :, 1:4], parts[~target], trust[~target])

@@ -38,7 +38,8 @@ class Step:
 
     def measure(self, columns: Array, slopes: Array, residual: Array, sigmas: Array | float) -> None:
         """Rows with (..., k) `slopes` in the unknowns `columns`, and (...) measured less predicted values."""
-        columns, slopes = np.broadcast_arrays(columns, slopes / np.asarray(sigmas)[..., None])
+        whitened = slopes / np.asarray(sigmas)[..., None]
+        columns, slopes = np.broadcast_arrays(columns, whitened)
         width = slopes.shape[-1]
         self._rows.append((columns.reshape(-1, width), slopes.reshape(-1, width), (residual / sigmas).ravel()))
 

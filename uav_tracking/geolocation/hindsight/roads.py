@@ -68,7 +68,8 @@ def _schedule(route: Array, speeds: Array, duration: float) -> Array:
         np.minimum.accumulate(limits - gained) + gained, np.minimum.accumulate((limits + gained)[::-1])[::-1] - gained
     )
     least = np.maximum(speeds[0] ** 2 - gained, speeds[1] ** 2 - gained[-1] + gained).clip(CRAWL**2)
-    times = (lengths / np.sqrt(np.maximum(np.minimum(limits, CRUISES**2), least))).cumsum(axis=1)
+    squares = np.maximum(np.minimum(limits, CRUISES**2), least)
+    times = (lengths / np.sqrt(squares)).cumsum(axis=1)
     best = times[abs(times[:, -1] - duration).argmin()]
     return np.r_[0.0, best * duration / best[-1]]
 
