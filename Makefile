@@ -10,6 +10,8 @@ BENCHMARKS ?= $(shell grep -l '^if __name__ == "__main__"' benchmarks/*.py | gre
 
 # A sourced ROS installation must not mix with the one in .venv.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH RMW_IMPLEMENTATION
+# Modules are compiled when first imported, which must not be repeated on every run.
+unexport PYTHONDONTWRITEBYTECODE
 export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 
