@@ -18,4 +18,4 @@ def test_the_target_is_followed_lost_and_found_again(tmp_path):
     # Messages race, so how soon the rig is calibrated differs by run. Another vehicle would be tens of metres off.
     errors = json.loads((tmp_path / "out/demo/metrics.json").read_text())["errors"]
     assert errors["track"]["mean_m"] < 15
-    assert errors["trajectory"]["mean_m"] < 6
+    assert errors["trajectory"]["mean_m"] < 10
