@@ -61,7 +61,7 @@ clean: ## Remove .venv and the caches, but no results
 
 $(VENV)/made-base: $(LISTS)/base.txt $(LISTS)/alone.txt $(LISTS)/ros.txt
 	@test "$$(uname -sm)" = "Linux x86_64" || { echo "PyPI has ROS 2 only for x86-64 Linux. Elsewhere, use 'pip install .' or colcon."; exit 1; }
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info >= (3, 15))' || { echo "Python 3.14 is needed, since PyPI has no ROS 2 for 3.15. Name it as in: make demo PYTHON=/path/to/python3.14"; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 10) <= sys.version_info < (3, 15))' || { echo "Python 3.14 is needed, since PyPI has no ROS 2 for 3.15. Name it as in: make demo PYTHON=/path/to/python3.14"; exit 1; }
 	@echo "Setting up $(VENV); this takes a few minutes, once."
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(INSTALL) -r $(LISTS)/base.txt

@@ -4,8 +4,6 @@ from setuptools import find_packages, setup
 
 NAME = "uav_tracking"
 NODES = ["detector", "geolocation", "recovery", "prediction", "planner", "autopilot", "simulator", "all_in_one"]
-# ncnn and ultralytics ask for this build, whose files overwrite the headless one's.
-SAME_OPENCV = "opencv-python>=4.6"
 
 setup(
     name=NAME,
@@ -48,8 +46,8 @@ setup(
     ],
     extras_require={
         "dask": ["distributed"],
-        "ncnn": ["ncnn>=1.0.20261020", SAME_OPENCV],
-        "yolo": ["ultralytics", "pnnx>=20261020", "ncnn>=1.0.20261020", SAME_OPENCV],
+        "ncnn": ["ncnn>=1.0.20261020"],
+        "yolo": ["ultralytics", "pnnx==20261020", "ncnn>=1.0.20261020"],
     },
     entry_points={
         "console_scripts": [
