@@ -10,6 +10,7 @@ from uav_tracking.geolocation.history import Viewpoint
 from uav_tracking.geolocation.imm import Imm
 from uav_tracking.geolocation.parameters import GeolocationParameters
 from uav_tracking.geolocation.sight import Eye, calibrated, sight
+from uav_tracking.geolocation.tracker import HELD_COST
 from uav_tracking.geometry.frames import from_euler
 
 
@@ -85,5 +86,11 @@ def test_boxes_that_all_shift_by_a_cars_spacing_keep_their_vehicles():
     """The nearest box to each prediction is its neighbour's; only the pattern as a whole says otherwise."""
     predicted = np.array([[0.0, 0.0], [0.03, 0.0], [0.06, 0.0], [0.03, 0.05]])
     covariance = np.kron(np.full((4, 4), 0.02**2) + np.eye(4) * 0.002**2, np.eye(2))
-    pairs = match(predicted, covariance, predicted + np.array([0.028, 0.0]), {index: [True] * 4 for index in range(4)})
+    pairs = match(predicted, covariance, predicted + np.array([0.028, 0.0]), {index: [0.0] * 4 for index in range(4)})
     assert sorted(pairs) == [(0, 0), (1, 1), (2, 2), (3, 3)]
+
+
+@pytest.mark.parametrize(("cost", "owner"), [(0.0, 1), (HELD_COST, 0)])
+def test_the_detectors_word_settles_a_box_between_the_target_and_a_car_beside_it(cost, owner):
+    predicted, box = np.array([[0.0, 0.0], [0.01, 0.0]]), np.array([[0.008, 0.0]])
+    assert match(predicted, np.eye(4) * 0.004**2, box, {0: [0.0], 1: [cost]}) == [(owner, 0)]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from support.geolocating import ALONE, follow, record
 
 from uav_tracking.messages.detection import Detections
@@ -64,3 +65,12 @@ def test_a_car_that_is_held_only_now_and_then_is_given_up_as_a_look_alike():
     look_alike = states(lambda seconds: seconds < 26 or round(seconds * 10) % 5 == 0)
     assert TrackState.TRACKING in look_alike and look_alike[-1] is TrackState.SEARCHING
     assert states(lambda seconds: True)[-1] is TrackState.TRACKING
+
+
+@pytest.mark.parametrize(("held_before", "state"), [(True, TrackState.SEARCHING), (False, TrackState.TRACKING)])
+def test_a_car_that_is_never_held_is_given_up_if_the_target_was_held(held_before, state):
+    """Otherwise the detector's silence says nothing, as when a replay follows another car than the flight did."""
+    flight = record(32.0, seed=5, changes=QUIET | {"target.speed": 0.0}, blackouts=[(15.0, 4.0)])
+    rows = rows_with(flight, lambda at, boxes: [replace(box, held=at < (17 if held_before else 2)) for box in boxes])
+    assert any(row.state is TrackState.TRACKING for seconds, row in rows if seconds > 19)
+    assert rows[-1][1].state is state

@@ -13,8 +13,8 @@ STRANGER = 10.0
 ANCHORS = 4
 
 Pairs = list[tuple[int, int]]
-Allowed = dict[int, list[bool]]
-"""For each vehicle that may have a box, which boxes it may have."""
+Allowed = dict[int, list[float]]
+"""For each vehicle that may have a box, what each box costs besides its distance; infinity rules it out."""
 
 
 def match(predicted: Array, covariance: Array, boxes: Array, allowed: Allowed) -> Pairs:
@@ -36,7 +36,7 @@ def _offers(predicted: Array, covariance: Array, boxes: Array, allowed: Allowed)
     variances, covariances = covariance.diagonal().tolist(), covariance.diagonal(1).tolist()
     places, points = predicted.tolist(), boxes.tolist()
     offers = []
-    for vehicle, open_to in allowed.items():
+    for vehicle, costs in allowed.items():
         x, y = places[vehicle]
         xx, xy, yy = variances[2 * vehicle], covariances[2 * vehicle], variances[2 * vehicle + 1]
         determinant = xx * yy - xy * xy
@@ -44,8 +44,8 @@ def _offers(predicted: Array, covariance: Array, boxes: Array, allowed: Allowed)
             continue
         for box, (u, v) in enumerate(points):
             distance = (yy * (u - x) ** 2 - 2 * xy * (u - x) * (v - y) + xx * (v - y) ** 2) / determinant
-            if distance < GATE and open_to[box]:
-                offers.append((distance + math.log(determinant * math.tau**2) - STRANGER, vehicle, box))
+            if distance < GATE and costs[box] < math.inf:
+                offers.append((distance + costs[box] + math.log(determinant * math.tau**2) - STRANGER, vehicle, box))
     return sorted(offers)
 
 

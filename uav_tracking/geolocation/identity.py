@@ -53,6 +53,8 @@ class Lost:
     mean: Array
     """(4,) east, north and their speeds."""
     covariance: Array
+    held: bool = False
+    """The detector held most of its boxes, so it would hold them again once pointed at them."""
 
     def driven(self, time: float, noise: float = BRISK) -> tuple[Array, Array]:
         """Its mean and covariance later, as its velocity is forgotten (an integrated Ornstein-Uhlenbeck process)."""

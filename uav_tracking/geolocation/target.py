@@ -67,7 +67,8 @@ class TargetKeeper:
         """The vehicle in the target's place has just had a box."""
         spread = scene.covariance(0).take(PLACE_AND_SPEED, axis=0).take(PLACE_AND_SPEED, axis=1)
         east, north, _, v_east, v_north = scene.kinematics(0)
-        self.lost, self.candidate = Lost(time, np.array((east, north, v_east, v_north)), spread), None
+        self.lost = Lost(time, np.array((east, north, v_east, v_north)), spread, scene.vehicles[0].likeness > 0)
+        self.candidate = None
 
     def choose(self, scene: Scene, choice: Choice) -> None:
         """Lets go of the present target at once, and searches where the operator pointed."""
@@ -127,10 +128,12 @@ class TargetKeeper:
     def _is_a_stranger(self, target: Vehicle, time: float) -> bool:
         """It was just taken for the lost target, and the detector holds it only now and then, as a look-alike.
 
-        One that is never held says less: the detector may have lost the target's looks.
+        One that is never held is another vehicle only if the detector held the target, and still knows its looks.
         """
-        on_trial = target.identity and self._before_adoption and time - self._adopted < SECOND_THOUGHTS
-        return bool(on_trial and -target.hits < target.likeness < self._least_likeness)
+        if not (target.identity and (lost := self._before_adoption) and time - self._adopted < SECOND_THOUGHTS):
+            return False
+        telling = target.likeness > -target.hits or (lost.held and self.traffic.appearance_known)
+        return telling and target.likeness < self._least_likeness
 
     def _weighed(self, scene: Scene, time: float, lost: Lost, indices: list[int]) -> int:
         """The likeliest of these. Only a vehicle's first moments say where it came from, so its odds then stay."""

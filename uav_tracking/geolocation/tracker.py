@@ -25,6 +25,8 @@ from uav_tracking.geometry.ground import Ground
 
 DIRECT = 1.1
 """Seconds unseen within which a box in the target's gate is the target. After that it must be confirmed."""
+HELD_COST = 8.0
+"""Squared standard deviations that it costs to give the detector's held box to another vehicle than the target."""
 LEAST_JITTER, FIRST_JITTER, POOR_JITTER = 0.001, 0.005, 0.01
 LEAST_WOBBLE, MOST_WOBBLE = 0.1, 3.0
 JITTER_MEMORY = 60
@@ -165,7 +167,9 @@ class Tracker:
         vehicles = self.scene.vehicles
         ahead = [depth > 0 for depth in expected.depth.tolist()]
         ahead[0] = ahead[0] and stamp - vehicles[0].last_seen < DIRECT
-        found, alike = [not box.carried for box in seen.boxes], [not box.unlike for box in seen.boxes]
+        held = HELD_COST * (vehicles[0].likeness > 0)
+        found = [math.inf if box.carried else held * box.held for box in seen.boxes]
+        alike = [math.inf if box.unlike else 0.0 for box in seen.boxes]
         allowed = {index: found if index else alike for index in range(len(vehicles)) if ahead[index]}
         own = max(seen.sigmas) ** 2 + self.jitter**2 / 4
         expected.covariance.reshape(-1)[:: len(expected.covariance) + 1] += own
