@@ -38,7 +38,7 @@ def worth_by_hand(view, states):
         eyes = np.array([state.position])
         sight = view.sight(eyes[None], step)[0].clip(min=0)
         found, (pan,), _ = view.look(eyes, np.array([state.heading]), step, sight, unseen, pan)
-        worth += DISCOUNT**step * found[0] @ unseen
+        worth += DISCOUNT**step * (found[0] @ unseen + view.keeping * sight @ (view.samples.weights - unseen))
         unseen = unseen * (1 - found[0])
     return worth
 
@@ -56,10 +56,31 @@ def test_reaches_the_optimum_of_exhaustive_search(seed):
 def test_a_sample_counts_once():
     """Most of the weight is at hand; only if it is spent does the rest draw the aircraft away."""
     samples = standing([100j, -520j], [0.7, 0.3])
-    once, again = (search_of(samples, count_once=flag).run(EAST, 1j, 60) for flag in (True, False))
+    once, again = (search_of(samples, count_once=flag) for flag in (True, False))
+    once.view.keeping = 0.0
+    once, again = once.run(EAST, 1j, 60), again.run(EAST, 1j, 60)
     assert once.worth < 1.0 < again.worth
     assert min(abs(state.position + 520j) for state in once.states) < 240
     assert min(abs(state.position + 520j) for state in again.states) > 300
+
+
+def test_a_sample_that_is_found_is_then_kept_in_sight():
+    search = search_of(standing([100j], [1.0]))
+    passing, circling = (np.array([[state.position for state in flown([move] * DEPTH)]]) for move in (0, 2))
+    assert search.worths(circling) > 1.3 * search.worths(passing)
+    assert max(abs(state.position - 100j) for state in search.run(EAST, 1j, 60).states) < 200
+
+
+def test_a_far_view_is_worth_less_among_tall_buildings():
+    """The street runs east, so the view along it is clear in both."""
+    samples, open_ground = standing([0j], [1.0]), np.full((DEPTH, 1, BEARINGS), 100.0, np.float32)
+    street = np.where(np.arange(BEARINGS) % (BEARINGS // 2), np.float32(0.3), open_ground)
+    in_the_open, in_the_street = (
+        GimbalView(samples, slants, 100.0, 15.0, 40.0, seen=True).sight(np.array([[50 + 0j], [100 + 0j]]), 0).ravel()
+        for slants in (open_ground, street)
+    )
+    assert in_the_open == pytest.approx([1.0, 1.0])
+    assert in_the_street[1] < 0.85 * in_the_street[0]
 
 
 def test_the_looks_go_to_the_heaviest_places_in_turn():

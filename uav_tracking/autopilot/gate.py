@@ -16,10 +16,8 @@ from uav_tracking.autopilot.flight import Flight, Vehicle, clamp, unit
 from uav_tracking.autopilot.guidance import Circle, Wish
 from uav_tracking.geometry.frames import Array, Vector
 from uav_tracking.planning.airframe import as_xy
-from uav_tracking.planning.limits import BUFFER, GRAVITY, HEIGHT_BUFFER, REACTION, Limits
+from uav_tracking.planning.limits import BUFFER, GRAVITY, HEIGHT_BUFFER, REACTION, ROLL_TIME, Limits
 
-ROLL_TIME = 0.5
-"""Seconds for which the present turn goes on, whatever is commanded."""
 SHARES = np.linspace(-1.0, 1.0, 13).tolist()
 """Of the fastest turn: what is tried when the wish is not allowed."""
 DISC = np.concatenate(

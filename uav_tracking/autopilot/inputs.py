@@ -14,7 +14,7 @@ from uav_tracking.messages.autopilot import Px4Parameter, RcChannels
 from uav_tracking.messages.search import Plan
 from uav_tracking.messages.sensors import Home, Pose, Wind
 from uav_tracking.messages.tracking import Origin, Target, TrackState
-from uav_tracking.planning.limits import GRAVITY
+from uav_tracking.planning.limits import turn_rate
 
 T = TypeVar("T")
 
@@ -109,7 +109,7 @@ class Inputs:
         if attitude is None or velocity is None or math.hypot(*velocity) > FASTEST:
             return False
         roll, _, yaw = to_euler(attitude)
-        self._turn_rate = -GRAVITY * math.tan(clamp(roll, -1.0, 1.0)) / self._airspeed
+        self._turn_rate = turn_rate(roll, self._airspeed)
         ground = complex(*velocity[:2])
         drift = ground - cmath.rect(self._airspeed, yaw - self._turn_rate * SMOOTHING)
         share = clamp(step / SETTLING, 0.0, 1.0)

@@ -37,6 +37,8 @@ class FreeFlight:
 
 class SquareView:
     duty = 0.7
+    keeping = 0.0
+    """With no turn limit, it can stay with whatever it finds."""
 
     def __init__(self, samples: Samples, side: float, hidden: Array) -> None:
         """`hidden` is (D, N)."""

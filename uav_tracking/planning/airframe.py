@@ -41,16 +41,26 @@ class FixedWing:
     """In still air."""
     wind: complex = 0j
 
+    def fastest_turn(self, duration: float) -> float:
+        """The most that the heading can change in this time."""
+        return self.airspeed / self.turn_radius * duration
+
     def step(self, state: State, turn: float, duration: float) -> State:
         """Flies the arc that comes nearest to changing the heading by `turn`."""
-        most = self.airspeed / self.turn_radius * duration
+        most = self.fastest_turn(duration)
         half = (most if turn > most else -most if turn < -most else turn) / 2
         chord = self.airspeed * duration * (math.sin(half) / half if half else 1.0)
         moved = cmath.rect(chord, state.heading + half) + self.wind * duration
         return State(state.position + moved, state.heading + 2 * half)
 
+    def fly(self, state: State, turns: Array, duration: float) -> tuple[Array, Array]:
+        """The positions and headings after each `step` of M courses, by (M, D) turns that can be flown."""
+        headings = state.heading + turns.cumsum(axis=1)
+        chords = np.sinc(turns / math.tau) * np.exp(1j * (headings - turns / 2))
+        return state.position + duration * (self.airspeed * chords + self.wind).cumsum(axis=1), headings
+
     def moves(self, state: State, duration: float) -> list[State]:
-        most = self.airspeed / self.turn_radius * duration
+        most = self.fastest_turn(duration)
         return [self.step(state, share * most, duration) for share in TURNS]
 
     def towards(self, state: State, point: complex, duration: float) -> State:

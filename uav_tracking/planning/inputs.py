@@ -10,12 +10,13 @@ import numpy as np
 
 from uav_tracking.errors import BadMessage
 from uav_tracking.geometry.camera import Camera
-from uav_tracking.geometry.frames import Vector, normalised, yaw_of
-from uav_tracking.geometry.motion import Motion
+from uav_tracking.geometry.frames import Vector, normalised, to_euler
+from uav_tracking.geometry.motion import SMOOTHING, Motion
 from uav_tracking.messages.search import Belief
 from uav_tracking.messages.sensors import Home, Pose, Wind
 from uav_tracking.messages.tracking import FrameReset, Origin, Target, TrackState
 from uav_tracking.planning.airframe import State
+from uav_tracking.planning.limits import turn_rate
 from uav_tracking.planning.view import USUAL_CAMERA
 from uav_tracking.prediction.candidates import Candidates
 
@@ -57,14 +58,17 @@ class Inputs:
         """The message, or None if it is too old."""
         return message if message and self.now is not None and abs(self.now - message.time) <= life else None
 
-    def aircraft(self, now: float, airspeed: float, wind: complex) -> State:
-        """The heading comes from the track over the ground, so that a compass error or unknown wind does no harm."""
+    def aircraft(self, now: float, airspeed: float, wind: complex) -> tuple[State, float]:
+        """Its state and turn rate.
+
+        The heading comes from the track over the ground, so that a compass error or unknown wind does no harm.
+        """
         assert self.pose is not None
-        heading, moving = yaw_of(self.pose.enu_from_body), self._motion.velocity
-        velocity = cmath.rect(airspeed, heading) + wind
-        if moving and 0.5 < abs(complex(*moving[:2]) - wind) / airspeed < 2:
-            velocity = complex(*moving[:2])
-        return State(complex(*self.pose.position[:2]) + velocity * (now - self.pose.time), cmath.phase(velocity - wind))
+        (roll, _, yaw), moving = to_euler(self.pose.enu_from_body), self._motion.velocity
+        air, rate = cmath.rect(airspeed, yaw), turn_rate(roll, airspeed)
+        if moving and 0.5 < abs(smoothed := complex(*moving[:2]) - wind) / airspeed < 2:
+            air = smoothed * cmath.rect(1.0, rate * SMOOTHING)
+        return State(complex(*self.pose.position[:2]) + (air + wind) * (now - self.pose.time), cmath.phase(air)), rate
 
     def _take(self, message: object) -> None:
         if isinstance(message, Pose):

@@ -19,6 +19,8 @@ BUFFER = 25.0
 HEIGHT_BUFFER = 5.0
 REACTION = 1.5
 """Seconds from a new setpoint to a developed turn."""
+ROLL_TIME = 0.5
+"""Seconds for which the present turn goes on, whatever is commanded."""
 MOST_PAIRS = 1 << 15
 """Points times edges in one array."""
 
@@ -45,6 +47,11 @@ class LimitsParameters:
     def room(self, wind_speed: float = 0.0) -> float:
         """The clearance from a straight boundary beyond which the gate leaves any course alone."""
         return BUFFER + self.turn_radius(wind_speed) + 2 * REACTION * (self.airspeed + wind_speed)
+
+
+def turn_rate(roll: float, airspeed: float) -> float:
+    """Of a coordinated turn, positive to the left."""
+    return -GRAVITY * math.tan(min(max(roll, -1.0), 1.0)) / airspeed
 
 
 def needs_frame(mission: Mission, terrain: Terrain | None) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 from uav_tracking.geometry.frames import Array, wrap
 from uav_tracking.planning.airframe import as_complex, as_xy
 from uav_tracking.planning.parameters import PlannerParameters
-from uav_tracking.planning.samples import Samples
+from uav_tracking.planning.polish import polished
+from uav_tracking.planning.samples import COUNT, Samples
 from uav_tracking.planning.search import DEPTH, STEP, Course, Search
 from uav_tracking.planning.situation import PLAN_STEPS, Situation
 from uav_tracking.planning.skyline import BEARINGS, skyline
@@ -16,9 +17,11 @@ from uav_tracking.roads.graph import RoadMap
 
 STEP_ENDS = STEP * np.arange(1, DEPTH + 1)
 AIMED_STEPS = 3
-SAFE_ORBIT = 0.93
+SAFE_ORBIT = 0.95
 """An orbit that is expected to keep this share of the best possible view is not worth a search."""
 WORTH_LEAVING = 1.02
+ITERATIONS_A_ROUND = 3
+"""While the target is seen, the tree has half the budget, and polishing the rest: a round for so many iterations."""
 BETWEEN_STEPS = 12.0
 """Metres added to the stand-off, since a path may pass closer between two steps than at either."""
 
@@ -42,8 +45,8 @@ class Navigator:
             if look is not None:
                 self._pan = look - situation.state.position or self._pan
             self._pan /= abs(self._pan)
-            search = self._search(situation, self._samples(situation, start), seen=False)
-            course = self._run(search, situation)
+            search = self._search(situation, self._samples(situation, start, COUNT), seen=False)
+            course = self._run(search, situation, 1.0)
             self._aims = search.aims(course.states[:AIMED_STEPS], self._pan).ravel()
             self._adopt(situation, course, seen=False)
         return self._path(situation)
@@ -55,10 +58,18 @@ class Navigator:
     def improve(self, situation: Situation, path: Array) -> Array:
         """`path`, or one that keeps a target that is seen in sight for longer, or keeps better within the limits."""
         if self._due(situation, seen=True):
-            search = self._search(situation, self._samples(situation, None), seen=True)
-            worth, course = search.worth(path[STEP_ENDS.astype(int)]), None
+            search = self._search(situation, self._samples(situation, None, COUNT // 2), seen=True)
+            worth, course = search.worths(path[None, STEP_ENDS.astype(int)]).item(), None
             if worth < SAFE_ORBIT * search.perfect:
-                course = self._run(search, situation)
+                course = polished(
+                    self._run(search, situation, 0.5),
+                    situation.committed,
+                    situation.airframe,
+                    search.worths,
+                    self._random,
+                    self._parameters.iterations // ITERATIONS_A_ROUND,
+                    self._parameters.time_budget / 2,
+                )
                 if course.worth < max(worth, WORTH_LEAVING * worth):
                     course = None
             self._adopt(situation, course, seen=True)
@@ -67,9 +78,9 @@ class Navigator:
     def _due(self, situation: Situation, seen: bool) -> bool:
         return seen != self._seen or not 0 <= situation.now - self._time < self._parameters.search_period - 0.05
 
-    def _samples(self, situation: Situation, start: Array | None) -> Samples:
+    def _samples(self, situation: Situation, start: Array | None, count: int) -> Samples:
         if situation.belief:
-            return Samples.of_belief(situation.belief, situation.now + STEP_ENDS, self._random)
+            return Samples.of_belief(situation.belief, situation.now + STEP_ENDS, self._random, count)
         if situation.target:
             age = min(max(situation.now - situation.target.time, 0.0), 300.0)
             return Samples.around(situation.target, age + STEP_ENDS, self._random)
@@ -108,18 +119,18 @@ class Navigator:
             slants[self._roads.tunnels[samples.edges] & (samples.edges >= 0)] = -np.inf
         return slants
 
-    def _run(self, search: Search, situation: Situation) -> Course:
+    def _run(self, search: Search, situation: Situation, share: float) -> Course:
+        """The tree search, on this `share` of the budget."""
         flown = round(min(abs(situation.now - self._time), STEP_ENDS[-1]) / STEP)
         earlier = self._course.states[flown:] if self._course else []
         self.searches += 1
-        return search.run(
-            situation.state, self._pan, self._parameters.iterations, self._parameters.time_budget, earlier
-        )
+        iterations, seconds = math.ceil(share * self._parameters.iterations), share * self._parameters.time_budget
+        return search.run(situation.committed, self._pan, iterations, seconds, earlier)
 
     def _adopt(self, situation: Situation, course: Course | None, seen: bool) -> None:
         self._time, self._seen, self._course = situation.now, seen, course
         if course is not None:
-            self._headings = np.array([situation.state.heading, *(state.heading for state in course.states)])
+            self._headings = np.array([situation.committed.heading, *(state.heading for state in course.states)])
 
     def _path(self, situation: Situation) -> Array:
         """The course's headings, flown from where the aircraft is."""

@@ -27,16 +27,16 @@ class Samples:
     """(D, N); -1 off the road."""
 
     @classmethod
-    def of_belief(cls, belief: Belief, times: Array, random: np.random.Generator) -> "Samples":
-        """At most `COUNT` of the belief's routes, drawn in proportion to their weights."""
-        marks = (np.arange(COUNT) + random.random()) / COUNT * belief.weights.sum()
+    def of_belief(cls, belief: Belief, times: Array, random: np.random.Generator, count: int = COUNT) -> "Samples":
+        """At most `count` of the belief's routes, drawn in proportion to their weights."""
+        marks = (np.arange(count) + random.random()) / count * belief.weights.sum()
         drawn = belief.weights.cumsum().searchsorted(marks).clip(max=len(belief.weights) - 1)
         chosen, counts = np.unique(drawn, return_counts=True)
         places = np.interp(times, belief.times, np.arange(len(belief.times)))
         before, routes = places.astype(np.intp), as_complex(belief.positions[chosen]).T
         after, share = np.minimum(before + 1, len(routes) - 1), (places - before)[:, None]
         points = routes[before] * (1 - share) + routes[after] * share
-        return cls(points, counts / COUNT, belief.edges[chosen].T[places.round().astype(np.intp)])
+        return cls(points, counts / count, belief.edges[chosen].T[places.round().astype(np.intp)])
 
     @classmethod
     def around(cls, track: Track, ages: Array, random: np.random.Generator) -> "Samples":

@@ -1,8 +1,8 @@
 """The default search: Monte Carlo tree search over moves that the aircraft can fly, each with its looks.
 
 A move earns the weight of the samples that its looks find. When searching, that weight is then taken off, so a sample
-counts once. When keeping a target in sight it is not, so the reward is the time in view. An iteration expands every
-move of one leaf and scores a rollout for each in one batch, which is what makes it cheap in NumPy.
+is found once, and afterwards earns less for staying in sight. When keeping a target in sight, the reward is the time in
+view. An iteration expands every move of one leaf and scores a rollout for each in one batch, which is cheap in NumPy.
 """
 
 import cmath
@@ -56,6 +56,8 @@ class View(Protocol):
     """How far from a sample a rollout may aim and still expect to see it."""
     duty: float
     """In a rollout, where no looks are chosen: the chance of finding, in one step, a sample that is in sight."""
+    keeping: float
+    """What a sample that has been found earns for each further step in sight."""
 
     def sight(self, eyes: Array, first: int) -> Array: ...
 
@@ -131,10 +133,9 @@ class Search:
         """The worth of having every sample in sight at every step."""
         return float(self._discounts.sum())
 
-    def worth(self, path: Array) -> float:
-        """Of (D,) positions, as a rollout would score them."""
-        paths = path[None]
-        return float(self._score(paths, self.view.sight(paths, 0), 0, self.view.samples.weights[None])[0])
+    def worths(self, paths: Array) -> Array:
+        """Of (M, D) positions, as rollouts would score them."""
+        return self._score(paths, self.view.sight(paths, 0), 0, self.view.samples.weights[None])
 
     def aims(self, states: Sequence[State], pan: complex) -> Array:
         """(K, L) the looks that go with the first K moves of a course."""
@@ -168,7 +169,8 @@ class Search:
         if self.choose_looks:
             headings = np.array([move.heading for move in moves])
             found, pans, _ = self.view.look(paths[:, 0], headings, step, np.maximum(found, 0), node.unseen, node.pan)
-        earned = node.earned + self._discounts[step] * (found @ node.unseen)
+        kept = self.view.keeping * (sight[:, 0] @ (self.view.samples.weights - node.unseen))
+        earned = node.earned + self._discounts[step] * (found @ node.unseen + kept)
         if self.trespass:
             earned -= self.trespass(paths[:, 0])
         unseen = node.unseen * (1 - found * self.count_once)
@@ -201,10 +203,13 @@ class Search:
 
     def _score(self, paths: Array, sight: Array, first: int, unseen: Array, skip: int = 0) -> Array:
         """(M,) what (M, K) paths from step `first` on earn from (M, N) weights, past their first `skip` steps."""
-        discounts, found = self._discounts[first + skip :], sight[:, skip:]
+        view, discounts, sight = self.view, self._discounts[first + skip :], sight[:, skip:]
         if self.choose_looks:
-            found = self.view.duty * np.maximum(found, 0)
+            new = np.maximum(sight, 0)
             if self.count_once:
-                found[:, 1:] *= np.cumprod(1 - found[:, :-1], axis=1)
-        worths = ((discounts @ found) * unseen).sum(axis=1)
+                new[:, 1:] *= np.cumprod(1 - view.duty * new[:, :-1], axis=1)
+            every, unfound = (discounts @ sight) @ view.samples.weights, ((discounts @ new) * unseen).sum(axis=1)
+            worths = view.duty * unfound + view.keeping * (every - unfound)
+        else:
+            worths = ((discounts @ sight) * unseen).sum(axis=1)
         return worths - self.trespass(paths[:, skip:]).sum(axis=1) if self.trespass else worths

@@ -10,7 +10,7 @@ from uav_tracking.geometry.geodesy import Rigid
 from uav_tracking.messages.search import Belief
 from uav_tracking.messages.tracking import Target
 from uav_tracking.planning.airframe import FixedWing, State, as_xy
-from uav_tracking.planning.limits import BUFFER, REACTION, Limits
+from uav_tracking.planning.limits import BUFFER, REACTION, ROLL_TIME, Limits
 
 PLAN_STEPS = 20
 """Of one second each."""
@@ -20,6 +20,7 @@ PLAN_STEPS = 20
 class Situation:
     now: float
     state: State
+    turn_rate: float
     airframe: FixedWing
     height: float
     """Of the aircraft over the ground near the target."""
@@ -33,6 +34,11 @@ class Situation:
     """None with no map, or until the local frame is tied to it."""
     same_map: bool
     """The belief's edges are those of the planner's map."""
+
+    @property
+    def committed(self) -> State:
+        """Where a search starts: with the heading that the aircraft will have gained before it can roll level."""
+        return State(self.state.position, self.state.heading + ROLL_TIME * self.turn_rate)
 
     @property
     def margin(self) -> float:

@@ -196,7 +196,7 @@ class Planner:
         same_map = bool(roads and map_from_local and belief and belief.map_digest == roads.digest)
         return Situation(
             now,
-            inputs.aircraft(now, airspeed, wind),
+            *inputs.aircraft(now, airspeed, wind),
             FixedWing(airspeed, self._limits_parameters.turn_radius(), wind),
             max(pose.position[2] - ground, self._limits_parameters.floor / 2),
             inputs.camera,

@@ -24,8 +24,11 @@ TOO_CLOSE = 7.0
 """Metres inside the stand-off that cost as much as plain sight earns."""
 OVERHEAD = 0.7
 """What sight from inside the stand-off is worth while the target is lost."""
-SHALLOW_LOSS = 0.35
-"""What a view of a seen target loses for each height further out than 45°, since it places the target worse."""
+SHALLOW_LOSS, SHALLOW_LOSS_LOST = 0.5, 0.3
+"""What a view loses for each height further out than 45°, since it places the target worse.
+
+Among tall buildings the loss begins nearer, at their usual skyline: a far view ends with any unforeseen turn.
+"""
 CAR_LENGTH = 4.5
 USUAL_CAMERA = Camera(1280, 720, 1000.0, 1000.0, 640.0, 360.0)
 
@@ -35,6 +38,8 @@ class GimbalView:
 
     aside = 70.0
     duty = 0.4
+    keeping = 0.3
+    """A fixed wing that finds the target while flying away from it soon loses it again."""
 
     def __init__(
         self,
@@ -58,6 +63,7 @@ class GimbalView:
             slants = np.full((*samples.points.shape, BEARINGS), np.inf, np.float32)
         reach = np.minimum(slants * np.float32(height), np.float32(farthest)) + np.float32(SOFT_EDGE / 2)
         self._reach = np.concatenate([reach, reach[..., :1]], axis=-1)
+        self._steep = slants.clip(0.0, 1.0).mean(axis=-1)
         self._rows = np.arange(0, self._reach.size, BEARINGS + 1).reshape(samples.points.shape)
 
         self._half_width = math.atan(camera.width / 2 / camera.fx)
@@ -77,9 +83,10 @@ class GimbalView:
         bearings = (np.angle(offsets) * (BEARINGS / math.tau) + (BEARINGS / 2 + 0.5)).astype(np.intp)
         margins = np.minimum(self._reach.take(self._rows[steps] + bearings) - distances, SOFT_EDGE)
         sight, apart = np.maximum(margins / SOFT_EDGE, pull(distances)), (distances - self._stand_off) / TOO_CLOSE
+        shallow = np.maximum(distances / self._height - self._steep[steps], 0.0)
         if self._seen:
-            return np.minimum(sight / np.maximum(1.0, 1 + SHALLOW_LOSS * (distances / self._height - 1)), apart)
-        return np.minimum(sight, np.maximum(apart, OVERHEAD))
+            return np.minimum(sight / (1 + SHALLOW_LOSS * shallow), apart)
+        return np.minimum(sight / (1 + SHALLOW_LOSS_LOST * shallow), np.maximum(apart, OVERHEAD))
 
     def look(self, eyes: Array, headings: Array, step: int, sight: Array, unseen: Array, pan: complex) -> Look:
         """For each of M moves, the looks that find the most of the `unseen` weight, starting from the bearing `pan`."""
