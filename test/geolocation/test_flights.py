@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from support.geolocating import ALONE, KEEPING_PACE, follow, long_road, model_of, open_town, record
 
+from uav_tracking.geolocation import delay as delay_search
 from uav_tracking.geolocation.parameters import starting_values
 from uav_tracking.geometry.terrain import Terrain
 from uav_tracking.messages.detection import Box, Detections, LookHint, PixelSelection
@@ -76,6 +77,13 @@ def test_a_well_calibrated_rig_gets_no_worse():
 def test_with_more_vehicles_than_it_keeps_a_parked_one_does_not_pass_for_the_hidden_target(seed):
     run = follow(record(50.0, seed, {"parked": 25.0, "oncoming": 6.0}))
     assert run.misses(after=25)[~run.searching(after=25)].max() < 15.0
+
+
+def test_a_search_for_the_delay_that_never_decides_still_gives_the_filter_its_start(monkeypatch):
+    monkeypatch.setattr(delay_search, "DECISIVE", np.inf)
+    run = follow(record(14.0, seed=3, changes=ALONE | {"camera.delay": 1.0, "camera.gap_every": 0.0}))
+    learnt = [value for row in run.of(Calibration) if (value := row.values["camera_delay"][0])]
+    assert learnt and np.array(learnt) == pytest.approx(1.0, abs=0.1)
 
 
 def test_false_boxes_before_the_delay_is_known_do_not_take_the_target_away():

@@ -4,6 +4,8 @@ The line from an aircraft to a vehicle turns smoothly, while the camera shakes. 
 cancels out of the rays; with any other it shows.
 """
 
+import math
+
 import numpy as np
 
 from uav_tracking.geolocation.history import PoseHistory
@@ -22,6 +24,8 @@ DECISIVE = 12.0
 """Log likelihood by which the best delay must beat all that are not `CLOSE` to it."""
 SIGMA = 0.05
 """Of the delay that is found."""
+UNDECIDED = 0.12
+"""The least standard deviation without a verdict."""
 
 
 class DelaySearch:
@@ -44,6 +48,15 @@ class DelaySearch:
                 return self._verdict()  # Other windows wait for later pictures, so that none takes long.
         return None
 
+    def so_far(self, value: float, sigma: float) -> tuple[float, float]:
+        """The delay and its standard deviation without a verdict, given these from before the search."""
+        if not (self._freedom and DELAYS[0] <= value <= DELAYS[-1]):
+            return value, sigma
+        costs = self._misfits() + 0.5 * ((DELAYS - value) / sigma) ** 2
+        weights = np.exp(costs.min() - costs)
+        mean = np.average(DELAYS, weights=weights).item()
+        return mean, min(sigma, math.sqrt(np.average((DELAYS - mean) ** 2, weights=weights) + UNDECIDED**2))
+
     def _weigh(self, history: PoseHistory, times: list[float], rays: Array) -> None:
         stride = max(1, len(times) // 20)
         kept, turns = [], []
@@ -65,7 +78,10 @@ class DelaySearch:
     def _verdict(self) -> float | None:
         if not self._freedom:
             return None
-        best = int(self._roughness.argmin())
-        rival = self._roughness[abs(DELAYS - DELAYS[best]) > CLOSE].min()
-        evidence = 0.5 * min(self._freedom, 60.0) * np.log((rival + 1e-12) / (self._roughness[best] + 1e-12))
-        return float(DELAYS[best]) if evidence > DECISIVE else None
+        misfits = self._misfits()
+        best = DELAYS.item(misfits.argmin())
+        return best if misfits[abs(DELAYS - best) > CLOSE].min() > DECISIVE else None
+
+    def _misfits(self) -> Array:
+        """The log likelihood by which each delay falls short of the best."""
+        return 0.5 * min(self._freedom, 60.0) * np.log((self._roughness + 1e-12) / (self._roughness.min() + 1e-12))

@@ -232,9 +232,13 @@ class Tracker:
 
     def _seek_delay(self, stamp: float, step: float, seen: Boxes, owners: dict[Vehicle, int]) -> Eye | None:
         """Once the search finds another delay than the filter's, starts the filter again from it."""
+        was_learning = self.learning_delay
         if self.scene.vehicles[0] in owners:
             self._watched += min(step, 1.0)
         delay = self._search.add(self._history, stamp, owners, seen.image)
+        if delay is None and self.learning_delay and not was_learning:
+            # From far off, the filter's slopes could take it anywhere, even to pictures stamped before they are taken.
+            self.scene.restart([state.DELAY], *self._search.so_far(self.delay, self._constants[1].item(state.DELAY)))
         if delay is None or (view := self._history.at(stamp - delay)) is None:
             return None
         if self.learning_delay and abs(delay - self.delay) < CLOSE:
