@@ -124,7 +124,7 @@ def hills(pool: Executor, first_seed: int, each: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=50_000, help="the first seed")
+    parser.add_argument("--seed", type=int, default=70_000, help="the first seed")
     parser.add_argument("--each", type=int, default=25, help="flights of each kind")
     arguments = parser.parse_args()
     with ProcessPoolExecutor() as workers:

@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +15,7 @@ from uav_tracking.geolocation.footprint import footprint
 from uav_tracking.geolocation.navigation import Navigation
 from uav_tracking.geolocation.origin import GeoTie, Tie
 from uav_tracking.geolocation.parameters import GeolocationParameters, RigParameters
+from uav_tracking.geolocation.restraint import Restraint
 from uav_tracking.geolocation.road_aid import RoadAid
 from uav_tracking.geolocation.sight import Eye, calibrated, locate
 from uav_tracking.geolocation.target import Choice
@@ -57,6 +60,7 @@ class Locator:
         self.selection: Selection | None = None
         self.last: Estimate | None = None
         self._configured = [*state.constants_prior(rig)[0].tolist(), *[0.0] * (state.ERRORS - state.CONSTANTS)]
+        self._restraint = Restraint()
         self._footprint_time = -math.inf
         self._focus: tuple[float, float] | None = None
 
@@ -91,9 +95,10 @@ class Locator:
             self.road_aid.correct(tracker.scene, self.geo_tie.tie.frame)
 
         said: list[object] = []
-        if box is not None and (fix := self._fix(stamp, eye, seen.image[box], seen.sigmas[box])):
+        fix_of = None if box is None else partial(self._fix, stamp, eye, seen.image[box], seen.sigmas[box])
+        if fix_of and (fix := fix_of(self._paper)):
             said.append(fix)
-        if target := self.estimate(stamp):
+        if target := self.estimate(stamp, partial(fix_of, True) if fix_of and not self._paper else None):
             if box is None:
                 hint = answers.expected_hint(stamp, eye, camera, target, tracker.delay, offset)
             else:
@@ -105,16 +110,19 @@ class Locator:
             said += self._footprints(detections, eye, camera)
         return said
 
-    def estimate(self, time: float) -> Estimate | None:
-        """The target at `time`, or just after the last estimate if that was later."""
-        time = max(time, self.last.time + 1e-3) if self.last else time
-        self.last = answers.estimate(self.tracker, self.ground, time, self.parameters.coast, self.navigation.offset)
+    def estimate(self, time: float, plain_fix: Callable[[], Fix | None] | None = None) -> Estimate | None:
+        """The target at `time`, or just after the last estimate if that was later. `plain_fix` is for `Restraint`."""
+        time, offset = max(time, self.last.time + 1e-3) if self.last else time, self.navigation.offset
+        found = answers.estimate(self.tracker, self.ground, time, self.parameters.coast, offset)
+        if found and plain_fix:
+            self._restraint.add(found, offset, plain_fix)
+        self.last = found and self._restraint.applied(found, offset)
         return self.last
 
-    def _fix(self, stamp: float, eye: Eye, image: Array, sigma: float) -> Fix | None:
-        """The paper's fix takes the rig as configured and the ground as flat; the default's takes both as learnt."""
+    def _fix(self, stamp: float, eye: Eye, image: Array, sigma: float, plain: bool) -> Fix | None:
+        """A `plain` fix, the paper's, takes the rig and the ground as configured. Any other takes both as learnt."""
         tracker, parameters = self.tracker, self.parameters
-        if not self._paper:
+        if not plain:
             point = tracker.locate(eye, image)
             height_sigma = math.sqrt(tracker.scene.covariance(0).item(2, 2))
         elif view := self.navigation.history.at(stamp - self.rig.camera_delay):
