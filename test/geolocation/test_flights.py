@@ -130,6 +130,26 @@ def test_a_long_straight_chase_teaches_it_nothing_false():
     assert flight.misses(path.times, path.positions, after=60).mean() < 1.5 * paper
 
 
+def test_a_stray_box_before_the_target_is_found_again_stays_out_of_its_path():
+    """With part of each picture examined, one stray box lingers for seconds, and the target's then join it."""
+    flight = record(50.0, seed=5, changes=ALONE | {"camera.gap_every": 0.0, "camera.false_boxes": 0.0})
+    begun = flight.times[0]
+
+    def changed(message):
+        if not isinstance(message, Detections):
+            return message
+        elapsed, boxes = message.time - begun, message.boxes
+        if 25 < elapsed < 40:
+            boxes = tuple(replace(box, u=box.u + 200) for box in boxes if 36.5 < elapsed < 36.6)
+        return replace(message, boxes=boxes, examined=((0, 0, *message.size),))
+
+    run = follow(flight, steps=[(time, list(map(changed, sensed))) for time, sensed in flight.steps], hindsight=True)
+    path = run.hindsight.solve()
+    in_the_gap = (path.times > begun + 27) & (path.times < begun + 39)
+    assert path.times[-1] > begun + 49
+    assert {state for state, inside in zip(path.states, in_the_gap, strict=True) if inside} == {TrackState.COASTING}
+
+
 def test_a_long_gap_is_bridged_along_the_roads():
     flight = record(
         110.0, seed=21, changes=ALONE | {"target.stop_share": 0.0, "camera.gap_every": 0.0}, blackouts=[(55.0, 35.0)]

@@ -11,6 +11,7 @@ from uav_tracking.geolocation.boxes import Boxes
 from uav_tracking.geolocation.driving import STOPPED
 from uav_tracking.geolocation.locator import Locator
 from uav_tracking.geolocation.sight import Eye, calibrated
+from uav_tracking.geolocation.tracker import DIRECT
 from uav_tracking.geolocation.vehicle import Vehicle
 from uav_tracking.geometry.frames import Array
 
@@ -59,6 +60,9 @@ class Record:
         # A vehicle that the operator turns to was in view before, while another was still the target.
         current = np.minimum.accumulate(np.where(identities > 0, identities, identities.max(initial=0))[::-1])[::-1]
         identities[identities > current] = 0
+        for number in np.unique(rows[identities > 0, 1]):
+            own = np.flatnonzero(rows[:, 1] == number)
+            identities[own[: _unproven(rows[own, 0], np.isnan(rows[own, 9]))]] = 0
         wanted = np.flatnonzero((identities > 0) | (rows[:, 2] > 0))
         stamps, picture = np.unique(rows[wanted, 0], return_inverse=True)
         errors = tracker.scene.mean[: state.CONSTANTS].tolist() + [0.0] * (state.ERRORS - state.CONSTANTS)
@@ -101,3 +105,9 @@ class Record:
                 self._rows.extend((stamp, number, vehicle.parked, *places[box], seen.sigmas[box]))
                 self._rows.extend((*scene.kinematics(index)[:3], stopped, scene.relief.grade_sigma))
                 self._rows.extend((*self.locator.navigation.offset, seen.sizes[box], tracker.held))
+
+
+def _unproven(stamps: Array, neighbour: Array) -> int:
+    """How many of a vehicle's first boxes may be another's: those before a gap while it was not yet the target."""
+    breaks = np.flatnonzero(neighbour[:-1] & (np.diff(stamps) > DIRECT))
+    return int(breaks.max(initial=-1)) + 1
