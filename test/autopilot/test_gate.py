@@ -82,6 +82,15 @@ def test_it_stays_inside_when_a_gust_leaves_no_circle_that_fits(heading):
         assert abs(flight.position) < LIMITS.home_radius
 
 
+@pytest.mark.parametrize("east", [385.0, 400.0, 420.0])
+def test_it_does_not_waver_between_left_and_right_when_head_on_to_the_fence(east):
+    gate, rates = gate_over(Site(Random(0), False, False)), []
+    for step in range(6):
+        flight = flying(complex(east), 0.03 * (-1) ** step, wind=5 + 0j)
+        rates.append(gate.filter(flight, Wish(0.0, 70.0), None, GAIN).turn_rate)
+    assert rates == pytest.approx([FASTEST_TURN] * 6)
+
+
 def test_a_wish_within_the_limits_is_left_alone():
     flight = flying(100j, 1.0, wind=3 - 4j)
     passed = gate_over(Site(Random(0), False, False)).filter(flight, Wish(-0.2, 83.0), Vehicle(-100j, 0j), GAIN)

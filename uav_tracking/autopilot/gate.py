@@ -30,6 +30,11 @@ STAND_OFF_BUFFER = 10.0
 DODGE_SECONDS = 6
 WEIGHTS = {"hardest turn": 1e6, "fence": 1e4, "floor": 1e3, "ceiling": 1e2, "stand-off": 1.0}
 """What each metre of shortfall costs, when not all limits can be kept."""
+HARD, REVERSAL = 0.8, BUFFER / 2
+"""A turn of this share of the fastest is reversed at a fence only to gain so many metres.
+
+Head-on, left and right look alike and the pose is a little old. Without this the gate would waver, and fly straight on.
+"""
 STEEPEST_OFFSET = math.radians(60)
 
 
@@ -61,6 +66,7 @@ class Gate:
         self._sideways = GRAVITY * math.tan(math.radians(limits.parameters.max_bank_deg))
         self._level_band = tuple(map(float, limits.heights(limits.home[:2])))
         self._sounding = (0j, -math.inf)
+        self._last_rate = 0.0
 
     def fastest_turn(self, flight: Flight) -> float:
         return self._sideways / max(abs(flight.air), self.limits.parameters.airspeed)
@@ -95,6 +101,7 @@ class Gate:
         turned from its heading by just the angle that gives the turn rate.
         """
         turn_rate, low, high, limit = self._turn(flight, wish.turn_rate, vehicle)
+        self._last_rate = turn_rate
         offset = math.asin(clamp(turn_rate / gain, -math.sin(STEEPEST_OFFSET), math.sin(STEEPEST_OFFSET)))
         along = unit(flight.air * cmath.rect(1.0, offset) + flight.wind)
         point = self._standing_off(flight.position, along, vehicle)
@@ -119,11 +126,19 @@ class Gate:
             escapes = self._escapes(flight, rates)
             intrusions = np.array([self._intrusion(flight, rate, vehicle) for rate in rates])
             costs = escapes.costs.min(axis=1) + WEIGHTS["stand-off"] * intrusions
+            committed = limit == "fence" and abs(self._last_rate) > HARD * fastest and self._may_carry_on(flight)
+            reversals = REVERSAL * committed * (np.multiply(rates, self._last_rate) < 0)
+            costs += WEIGHTS["fence"] * reversals
             if escapes.shortfalls["fence"].min() > 0:
-                costs += WEIGHTS["hardest turn"] * self._overshoots(flight, rates)
+                costs += WEIGHTS["hardest turn"] * (self._overshoots(flight, rates) + reversals)
             best = int((costs + 1e-3 * np.abs(np.subtract(rates, rates[0]))).argmin())
         kept = escapes.costs[best] == escapes.costs[best].min()
         return rates[best], float(escapes.low[best, kept].max()), float(escapes.high[best, kept].min()), limit
+
+    def _may_carry_on(self, flight: Flight) -> bool:
+        """Whether the present turn's own circle keeps between floor and ceiling."""
+        shortfalls, side = self._escapes(flight, [self._last_rate]).shortfalls, int(self._last_rate < 0)
+        return not any(short[0, side] for name, short in shortfalls.items() if name != "fence")
 
     def _escapes(self, flight: Flight, rates: list[float]) -> _Escapes:
         radius = self.radius(flight)
