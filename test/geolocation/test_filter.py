@@ -90,6 +90,16 @@ def test_boxes_that_all_shift_by_a_cars_spacing_keep_their_vehicles():
     assert sorted(pairs) == [(0, 0), (1, 1), (2, 2), (3, 3)]
 
 
+def test_two_boxes_that_no_shared_error_explains_are_not_both_matched():
+    predicted, allowed = np.array([[0.0, 0.0], [0.6, 0.0]]), {0: [0.0, 0.0], 1: [0.0, 0.0]}
+    covariance = np.kron(np.full((2, 2), 0.05**2) + np.eye(2) * 0.005**2, np.eye(2))
+    assert match(predicted, covariance, predicted + np.array([[0, 0.01], [0, 0.15]]), allowed) == [(0, 0)]
+    assert sorted(match(predicted, covariance, predicted + np.array([[0, 0.14], [0, 0.15]]), allowed)) == [
+        (0, 0),
+        (1, 1),
+    ]
+
+
 @pytest.mark.parametrize(("cost", "owner"), [(0.0, 1), (HELD_COST, 0)])
 def test_the_detectors_word_settles_a_box_between_the_target_and_a_car_beside_it(cost, owner):
     predicted, box = np.array([[0.0, 0.0], [0.01, 0.0]]), np.array([[0.008, 0.0]])
