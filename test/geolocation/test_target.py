@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support.geolocating import ALONE, follow, record
 
@@ -29,11 +30,32 @@ def test_the_central_car_is_chosen_although_it_misses_some_boxes():
     flight = record(10.0, seed=2, changes=SLOW | {"target.speed": 0.0})
 
     def boxes_of(seconds, boxes):
-        others = [replace(box, u=box.u + 300) for box in boxes]
+        others = aside(boxes, 300)
         return others if 1.5 < seconds < 2.5 else [*others, *boxes]
 
     _, last = rows_with(flight, boxes_of)[-1]
     assert abs(flight.errors([last.time], last.position[None])).max() < 15
+
+
+def aside(boxes, *shifts):
+    return [replace(box, u=box.u + shift) for box in boxes for shift in shifts]
+
+
+@pytest.mark.parametrize("hidden", [(0.0, 8.0), (1.5, 8.0)])
+def test_cars_at_the_side_do_not_become_the_target_while_the_central_one_is_hidden(hidden):
+    flight = record(12.0, seed=2, changes=SLOW | {"target.speed": 0.0})
+    rows = rows_with(
+        flight, lambda at, boxes: aside(boxes, -350, 400) + ([] if hidden[0] < at < hidden[1] else [*boxes])
+    )
+    tracked = [row for _, row in rows if row.state is TrackState.TRACKING]
+    assert rows[-1][1].state is TrackState.TRACKING
+    assert abs(flight.errors([row.time for row in tracked], np.array([row.position for row in tracked]))).max() < 20
+
+
+@pytest.mark.parametrize(("shifts", "soonest", "latest"), [((350,), 0.0, 3.0), ((-350, 400), 12.0, 14.0)])
+def test_a_car_at_the_side_is_taken_at_once_if_alone_and_otherwise_after_a_wait(shifts, soonest, latest):
+    flight = record(15.0, seed=2, changes=SLOW | {"target.speed": 0.0})
+    assert soonest < rows_with(flight, lambda _, boxes: aside(boxes, *shifts))[0][0] < latest
 
 
 def test_a_car_whose_box_flickers_is_chosen_all_the_same():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from uav_tracking.geolocation.first_target import FirstTarget
 from uav_tracking.geolocation.identity import (
     BESIDE,
     PLACE_AND_SPEED,
@@ -15,7 +16,7 @@ from uav_tracking.geolocation.identity import (
     is_recognised,
 )
 from uav_tracking.geolocation.scene import SPEED_SIGMA, Scene
-from uav_tracking.geolocation.vehicle import STEADY_HITS, Vehicle
+from uav_tracking.geolocation.vehicle import FRESH, STEADY_HITS, Vehicle
 
 CERTAIN, PROBABLE, LIKELY = 0.95, 0.75, 0.3
 """Chances: to adopt a vehicle at once, to adopt it after `EVIDENCE_TIME`, and to ask for a longer look at it."""
@@ -24,14 +25,11 @@ POSSIBLE = 0.002
 EVIDENCE_TIME = 2.0
 LONGEST_LOOK = 5.0
 SECOND_THOUGHTS, BETTER = 8.0, 5.0
-FOLLOWED_TIME, FOLLOWED_WAY, FOLLOWED_OFF_CENTRE = 12.0, 50.0, 0.2
+FOLLOWED_TIME, FOLLOWED_WAY, FOLLOWED_OFF_CENTRE = 12.0, 50.0, 0.3
 PROBATION = 1.0
 """Seconds. An adopted vehicle that vanishes sooner was a mistake, and the search goes on as before."""
 STRANGER = -6.0
 """The fall in `likeness` since its adoption at which a vehicle is given up as a look-alike."""
-FRESH = 0.6
-FIRST_WAIT = 2.0
-"""Seconds for which a central vehicle that has lost its box keeps others from being the first target."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +56,7 @@ class TargetKeeper:
         self._before_adoption: Lost | None = None
         self._adopted = -math.inf
         self._least_likeness = -math.inf
-        self._central = (math.inf, -math.inf)
-        """How far off centre the best first target was, and when."""
+        self._first = FirstTarget()
         self._weighed_against: Lost | None = None
         self._choice: Choice | None = None
 
@@ -109,7 +106,7 @@ class TargetKeeper:
         elif self.lost:
             index = self._found_again(scene, time, self.lost) or self._followed(scene, time)
         else:
-            index = self._most_central(scene, time) if may_pick else 0
+            index = self._first.pick(scene.vehicles, time) if may_pick else 0
         if index and scene.vehicles[index].last_seen == time:
             if target.last_seen == time or self._is_on_probation(target):
                 target.identity = 0
@@ -207,19 +204,6 @@ class TargetKeeper:
             ):
                 return index
         return 0
-
-    def _most_central(self, scene: Scene, time: float) -> int:
-        """The vehicle nearest the picture's centre, once it is steady. A newcomer does not keep others waiting."""
-        present = [
-            (vehicle.off_centre / vehicle.hits, index)
-            for index, vehicle in enumerate(scene.vehicles)
-            if vehicle.hits >= QUICK_HITS and time - vehicle.last_seen < FRESH
-        ]
-        off_centre, index = min(present, default=(math.inf, 0))
-        if off_centre > self._central[0] + FOLLOWED_OFF_CENTRE / 2 and 0 < time - self._central[1] < FIRST_WAIT:
-            return 0
-        self._central = (off_centre, time)
-        return index if scene.vehicles[index].steady else 0
 
     @staticmethod
     def _nearest(scene: Scene, time: float, choice: Choice) -> int:

@@ -225,7 +225,7 @@ class Tracker:
             vehicle.last_seen = stamp
             vehicle.hits += 1
             vehicle.scores += box.score
-            vehicle.off_centre += math.hypot(x, y)
+            vehicle.off_centre += math.hypot(x, y) / seen.field[0]
             vehicle.likeness += likeness(box)
             vehicle.beside_target += target in owners and stamp - target.first_seen > PROBATION
             self.keeper.traffic.appearance_known |= box.held or box.unlike

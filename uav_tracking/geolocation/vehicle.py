@@ -7,6 +7,8 @@ from uav_tracking.geometry.frames import Array
 
 STEADY_HITS, STEADY_TIME = 6, 0.45
 """More boxes, over a longer time, than a false detection lasts."""
+FRESH = 0.6
+"""Seconds after its last box for which a vehicle counts as in view."""
 
 
 @dataclass(eq=False)
@@ -28,6 +30,7 @@ class Vehicle:
     scores: float = 0.0
     """Summed over its boxes, as `off_centre` and `likeness` are."""
     off_centre: float = 0.0
+    """As a share of half the picture's width."""
     likeness: float = 0.0
     """Log odds, by the detector's word on its looks, that it is the target."""
     beside_target: int = 0
