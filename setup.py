@@ -7,7 +7,7 @@ NODES = ["detector", "geolocation", "recovery", "prediction", "planner", "autopi
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.2.1",
     description="Follow one ground vehicle with a small fixed-wing aircraft",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -63,6 +63,29 @@ def test_ground_where_a_candidate_is_being_checked_is_not_empty():
     assert northward(wait(stage, start, 10, heard)) > 0.4
 
 
+def northward_after_a_candidate(seconds, guess=60.0, **parameters):
+    """It shows on the north arm for so long. Until then, the lost track has a standard deviation of `guess`."""
+    stage = prediction(fork(), samples=1000, **parameters)
+    start = drive(stage, (-400, 0), (-30, 0))
+
+    def heard(time):
+        since = time - start.time
+        place, sigma = ((0, 9 * since - 35), 10.0) if since > 8 else ((-30, 0), guess)
+        return [target(time, place, (0, 9), TrackState.SEARCHING, sigma=sigma)]
+
+    return northward(wait(stage, start, 8 + seconds, heard), ahead=4)
+
+
+def test_a_candidate_draws_the_belief_but_counts_only_once():
+    assert 0.62 < northward_after_a_candidate(1) < 0.85
+    assert northward_after_a_candidate(5) == pytest.approx(northward_after_a_candidate(1), abs=0.05)
+    assert northward_after_a_candidate(1, candidates=False) == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_sharp_guess_is_no_evidence():
+    assert northward_after_a_candidate(1, guess=8.0) == pytest.approx(0.5, abs=0.05)
+
+
 @pytest.mark.parametrize(("method", "seconds", "kept"), [("default", 2, 0.5), ("default", 6, 0), ("paper", 2, 0)])
 def test_a_glimpse_far_from_the_belief_may_have_been_another_vehicle(method, seconds, kept):
     stage = prediction(fork(), method=method)
@@ -100,6 +123,25 @@ def test_own_speed(speed):
 
     assert median_travel() == pytest.approx(10 * speed, rel=0.12)
     assert 60 < median_travel(own_speed=False) < 110
+
+
+def test_a_short_slow_start_may_be_an_ordinary_vehicle_that_is_held_up():
+    def sped_up(seconds):
+        belief = drive(prediction(fork(), stops=False), (-1500 - 3 * seconds, 0), (-1500, 0), speed=3.0)
+        return share(belief, lambda x, y: x > -1500 + 5 * 40, ahead=40)
+
+    assert sped_up(20) > 0.3 > 0.1 > sped_up(400)
+
+
+def test_it_slows_for_bends_between_junctions():
+    def seconds_for_600_metres(swing):
+        zigzag = [(k * (25**2 - swing**2) ** 0.5, swing * (k % 2)) for k in range(41)]
+        roads = road_map(road((-2000, 0), (0, 0)), road(*zigzag))
+        belief = drive(prediction(roads, horizon=200.0, stops=False), (-400, 0), (0, 0))
+        return belief.times[(np.median(belief.positions[..., 0], axis=0) > zigzag[24][0]).argmax()] - belief.time
+
+    # Each 25 m ends in a turn of 74°, which costs 15.4 m.
+    assert seconds_for_600_metres(15.0) / seconds_for_600_metres(0.0) == pytest.approx(1.6, abs=0.15)
 
 
 def test_stops():

@@ -27,6 +27,7 @@ ABLATIONS = {
     "flight": (
         *(f"planner.{name}" for name in ("fly_straight", "steer_look", "count_once", "use_buildings", "anticipate")),
         "prediction.empty_looks",
+        "prediction.candidates",
     ),
 }
 """The improvements that are switched off in turn."""

@@ -11,6 +11,8 @@ class Candidates:
 
     def __init__(self) -> None:
         self._widest = 0.0
+        self.sharpened = False
+        """The last searching track cannot have been a guess."""
 
     def is_one(self, target: Track) -> bool:
         """Takes every track, in order."""
@@ -18,5 +20,5 @@ class Candidates:
             self._widest = 0.0
             return False
         variance = (target.covariance.item(0, 0) + target.covariance.item(1, 1)) / 2
-        self._widest = max(self._widest, variance)
+        self._widest, self.sharpened = max(self._widest, variance), variance < self._widest
         return variance < max(SHARP**2, min(self._widest / 2, (3 * SHARP) ** 2))

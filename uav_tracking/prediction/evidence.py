@@ -1,4 +1,4 @@
-"""Learning from not finding the target.
+"""Learning while the target is lost: from empty looks, silent sensors and unconfirmed candidates.
 
 Misses come in runs: trees hide a car for many seconds, and a dead sensor stays dead. So each sample carries the chance
 that it is in such a run, and a second empty look says less than the first.
@@ -6,7 +6,7 @@ that it is in such a run, and a second empty look says less than the first.
 
 import math
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,8 @@ REPORT_LASTS = 2.5
 """A sensor counts as silent only so many seconds away from its last report."""
 LONGEST_DELAY = 2.0
 AROUND_A_CANDIDATE = 30.0
+CANDIDATE_WORTH, BEST_ODDS = 12.0, 2.3
+"""A new candidate multiplies the odds that the target is around it by so much, up to these odds."""
 MOST_LOOKS = 6
 """In one second. More show much the same ground."""
 
@@ -55,6 +57,9 @@ class Evidence:
         self._sensors = sensors if model.silent_sensors else {}
         self._looks: deque[Look] = deque(maxlen=256)
         self._candidates: deque[complex] = deque(maxlen=64)
+        self._spotted: deque[complex] = deque(maxlen=64)
+        self._counted: list[complex] = []
+        """The candidates that are surely vehicles in view, and those of the last update."""
         self._seen = -math.inf
         self._heard: dict[str, float] = {}
 
@@ -66,11 +71,14 @@ class Evidence:
         """The looks up to `time` were not empty."""
         self._seen = time
         self._candidates.clear()
+        self._spotted.clear()
         self._looks.clear()
 
-    def suspect(self, point: complex) -> None:
-        """A vehicle that may be the target is being checked there, so that ground was not found empty."""
+    def suspect(self, point: complex, spotted: bool) -> None:
+        """That ground is being checked, so it was not found empty. Unless `spotted`, no vehicle need be there."""
         self._candidates.append(point)
+        if spotted and self._model.candidates:
+            self._spotted.append(point)
 
     def heard(self, sensor: str, time: float) -> None:
         self._heard[sensor] = time
@@ -97,8 +105,22 @@ class Evidence:
                 exposed = self._in_silent_field(points, start + (index + 1) * step)
                 missed, unheard = _miss(exposed, 1 - (1 - self._parameters.sensor_detection) ** step, unheard)
                 likelihood *= missed
+        if self._spotted:
+            likelihood *= self._favoured(routes.points, samples.weights * likelihood)
+        self._counted = list(self._spotted)
+        self._spotted.clear()
         self._candidates.clear()
         return samples._replace(covered=covered, unheard=unheard), likelihood
+
+    def _favoured(self, points: Array, weights: Array) -> Array:
+        """(N,) factors for (N, T) routes. Between buildings the target often shows too briefly to be confirmed.
+
+        A candidate counts once: one that stays in view and is still not confirmed grows no likelier.
+        """
+        spotted = np.array(self._spotted)
+        near = _around(points, spotted[~_around(spotted, self._counted)].tolist()).any(axis=1)
+        odds = max(weights @ near, 1e-30) / max(weights @ ~near, 1e-30)
+        return np.where(near, min(max(BEST_ODDS / odds, 1.0), CANDIDATE_WORTH), 1.0)
 
     def _examined(self, looks: list[Look], points: Array, edges: Array, up: Array) -> Array:
         seen = np.zeros(len(points), bool)
@@ -109,7 +131,7 @@ class Evidence:
             if self._obstacles and len(new):
                 new = new[self._obstacles.visible(points[new, None].view(float), look.camera, edges[new], up[new])]
             seen[new] = True
-        return seen & (np.abs(points - np.array(self._candidates)[:, None]) > AROUND_A_CANDIDATE).all(axis=0)
+        return seen & ~_around(points, self._candidates)
 
     def _in_silent_field(self, points: Array, time: float) -> Array:
         exposed = np.zeros(len(points), bool)
@@ -117,6 +139,10 @@ class Evidence:
             if not abs(time - self._heard.get(name, math.inf)) < REPORT_LASTS:
                 exposed |= np.abs(points - centre) < radius
         return exposed
+
+
+def _around(points: Array, candidates: Sequence[complex]) -> Array:
+    return np.asarray((np.abs(points[..., None] - np.array(candidates)) <= AROUND_A_CANDIDATE).any(axis=-1))
 
 
 def _miss(exposed: Array, chance: float, excused: Array) -> tuple[Array, Array]:

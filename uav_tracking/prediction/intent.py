@@ -21,7 +21,7 @@ ALPHA_FACTORS = 2.0 ** np.arange(-4, 5)
 """The values of α that are weighed, as multiples of the first guess."""
 HABIT_STRENGTHS = np.array([0.3, 0.6, 1.0, 1.3])
 HABIT_PRIOR = np.array([0.1, 0.2, 0.5, 0.2])
-HABIT_WITH_A_GOAL = 0.15
+HABIT_WITH_A_GOAL = 0.3
 UNLISTED = 0.1
 """The prior chance that the goal is not on the list."""
 CHANGE_OF_MIND = 0.02

@@ -17,6 +17,7 @@ class Model:
     """A moment's sighting after a long loss may have been another vehicle."""
     habits: bool = False
     empty_looks: bool = False
+    candidates: bool = False
     silent_sensors: bool = False
     occlusion: bool = False
     stops: bool = False

@@ -10,7 +10,7 @@ from uav_tracking.prediction.intent import Intent
 from uav_tracking.prediction.model import Model
 from uav_tracking.prediction.pace import Pace
 from uav_tracking.prediction.samples import Samples, draw
-from uav_tracking.prediction.turns import turns_of
+from uav_tracking.prediction.turns import SLOWING_TO_TURN, turns_of
 from uav_tracking.roads.graph import RoadMap
 
 # Chances per second.
@@ -24,8 +24,6 @@ CALL = 600.0
 WANDER = 0.05
 """Radians by which a course off the road drifts in a second."""
 MOST_JUNCTIONS = 200
-SLOWING_TO_TURN = 12.0
-"""Metres lost per radian. A sample waits them out at the junction, with a negative offset on its new edge."""
 ENDLESS = 1e6
 """Metres: longer than any route."""
 
@@ -126,6 +124,7 @@ class Motion:
             choosing = draw(intent.prior, len(rows), self._random) if memoryless else intents[rows]
             sums = np.array([*accumulate(intent.odds(edges, choosing).T)])
             slots = (sums[:-1] <= self._random.random(len(rows)) * sums[-1]).sum(axis=0)
+            # A sample waits these out at the junction, with a negative offset on its new edge.
             delays = SLOWING_TO_TURN * turns.angles[edges, slots] if self._model.own_speed else np.zeros(len(rows))
             if len(arrived):
                 delays[arrived] += self._random.exponential(CALL * (self._random.random(len(arrived)) < CALLING))

@@ -17,6 +17,8 @@ UNFINISHED = 20
 """The latest seconds are most like the present, but nothing follows them yet."""
 STRANGER = 300.0
 """Seconds of its own driving that count as much as all of the generic driver's."""
+HELD_UP = 20.0
+"""Seconds of slow driving after which it is as likely a slow vehicle as an ordinary one that is held up."""
 SCATTER = 0.15
 LIKENESS = np.array([0.12, 0.15, 0.6])
 """How closely the speed now, its change over 3 s and its mean over 20 s must agree, as shares of cruising speed."""
@@ -62,6 +64,7 @@ class Pace:
         own = np.array(self._own)
         moving = np.sort(np.r_[own[own > 2 * STOPPED], [self._guess] * 3])
         self.cruise = float(moving[len(moving) * 2 // 3])
+        self._held_up = HELD_UP / (HELD_UP + len(moving)) if self.cruise < self._guess else 0.0
         self._record = np.r_[own, self.cruise * self._generic]
         self._distances = np.r_[0.0, self._record.cumsum()]
         self._usual = np.r_[np.arange(len(own)) < len(own) - UNFINISHED, np.full(len(self._generic), STRANGER)]
@@ -77,6 +80,8 @@ class Pace:
         """Phases and scales, for samples that carry on from the last sighting or that could be doing anything."""
         phases = draw(self._apt if from_sighting else self._usual, count, random)
         scales = random.lognormal(0.0, SCATTER, count)
+        if self._held_up:
+            scales[random.random(count) < self._held_up] *= self._guess / self.cruise
         if from_sighting and self._own:
             scales *= (self._speed + self.cruise) / (self._record[phases] + self.cruise)
         return phases.astype(float), scales

@@ -28,6 +28,7 @@ class PredictionParameters:
     )
     habits: bool = parameter(True, "Prefer through roads, and routes that do not double back")
     empty_looks: bool = parameter(True, "Learn from ground that was examined and found empty")
+    candidates: bool = parameter(True, "Learn from vehicles that show too briefly for geolocation to confirm them")
     silent_sensors: bool = parameter(True, "Learn from ground sensors that report nothing")
     occlusion: bool = parameter(True, "Allow for buildings, tunnels and unmapped cover in an empty look")
     stops: bool = parameter(True, "Let the target stop and wait")

@@ -152,7 +152,7 @@ class Prediction:
             self._predictor.disown(target.time)
         self._tracking = target.state == TrackState.TRACKING
         if self._candidates.is_one(target):
-            self._predictor.evidence.suspect(complex(*position[:2]))
+            self._predictor.evidence.suspect(complex(*position[:2]), self._candidates.sharpened)
 
     def _add_footprint(self, footprint: Footprint) -> None:
         polygon, camera = footprint.polygon.tolist(), footprint.camera.tolist()

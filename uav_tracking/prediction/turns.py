@@ -16,6 +16,8 @@ BORDER = 100.0
 """A dead end this close to the map's bounds is a road that the map cuts off."""
 TURN_COST = 80.0
 """Metres that a driver would go to avoid a turn, per square radian."""
+SLOWING_TO_TURN = 12.0
+"""Metres lost per radian, at a junction or in a bend."""
 ORDINARY_SPEED = 10.0
 MEMORY = 6
 """Edges of the past route, from the oldest of which the driver is taken to go by a good way."""
@@ -46,8 +48,13 @@ class Turns:
 
     @cached_property
     def ease(self) -> Array:
-        """(E,) how much faster than on an ordinary street one vehicle goes. Traffic evens out the classes' speeds."""
-        return np.sqrt(self._speeds / ORDINARY_SPEED)
+        """(E,) how much faster than on a straight, ordinary street one vehicle goes. Traffic evens out the classes."""
+        roads = self._roads
+        steps = np.diff(roads.points @ (1, 1j))
+        steps[roads.first_point[1:-1] - 1] = 0.0  # From one edge's end to the next one's start.
+        products = np.r_[0.0, steps[1:] * steps[:-1].conj()]
+        bends = np.add.reduceat(np.abs(np.angle(products)) * (products != 0), roads.first_point[:-1])
+        return np.sqrt(self._speeds / ORDINARY_SPEED) / (1 + SLOWING_TO_TURN * bends / np.maximum(roads.lengths, 1.0))
 
     @cached_property
     def angles(self) -> Array:
